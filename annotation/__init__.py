@@ -1,0 +1,1 @@
+"""The loop of labelling, scoring and retraining. It knows neither kind of task."""

@@ -1,0 +1,69 @@
+"""Errors that a user can mend, in a form that can be stored and then shown in the reader's language."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Self
+
+from annotation.domain import Json
+
+
+def gettext_noop(text: str) -> str:
+    """Mark a text for the translation catalogue; the page that shows it translates it."""
+    return text
+
+
+class Problem(Exception):
+    """Bad input or a refusal. The template is English with `{name}` holes, and is a catalogue key."""
+
+    def __init__(self, template: str, /, **values: object) -> None:
+        super().__init__(template)
+        self.template = template
+        self.values = values
+        self.file = ""
+        self.line = 0
+        self.field = ""
+
+    def at(self, *, file: str = "", line: int = 0, field: str = "") -> Self:
+        """Say where it happened. The innermost file and line win; an outer field prefixes an inner one."""
+        self.file = self.file or file
+        self.line = self.line or line
+        self.field = ".".join(part for part in (field, self.field) if part)
+        return self
+
+    def cause(self, translate: Callable[[str], str] = str) -> str:
+        return translate(self.template).format(**self.values)
+
+    def render(self, translate: Callable[[str], str] = str) -> str:
+        place = self.file
+        if self.line:
+            place = translate(gettext_noop("{file} line {line}")).format(file=self.file, line=self.line)
+        return ": ".join(part for part in (place, self.field, self.cause(translate)) if part)
+
+    def __str__(self) -> str:
+        return self.render()
+
+    def to_json(self) -> Json:
+        # A value may quote the very NUL or half surrogate that was refused, which no database stores.
+        values = {name: _storable(value) for name, value in self.values.items()}
+        place = {"file": _storable(self.file), "line": self.line, "field": _storable(self.field)}
+        return {"template": self.template, "values": values, "place": place}
+
+    @classmethod
+    def from_json(cls, stored: Json) -> Self:
+        return cls(stored["template"], **stored["values"]).at(**stored["place"])
+
+
+@contextmanager
+def located(*, file: str = "", line: int = 0, field: str = "") -> Iterator[None]:
+    """Add a place to any problem raised inside."""
+    try:
+        yield
+    except Problem as problem:
+        problem.at(file=file, line=line, field=field)
+        raise
+
+
+def _storable(value: object) -> object:
+    if isinstance(value, int):
+        return value
+    return str(value).replace("\0", r"\0").encode(errors="backslashreplace").decode()

@@ -1,0 +1,1 @@
+"""What every network shares. It runs in a child process and reads only files."""

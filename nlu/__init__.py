@@ -1,0 +1,1 @@
+"""Tagging intents and slots, and predicting them (Nagai et al.)."""

@@ -1,0 +1,1 @@
+"""The rules and arithmetic of intents and slots, with neither Django nor torch."""

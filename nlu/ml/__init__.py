@@ -1,0 +1,1 @@
+"""Intent classifiers and slot taggers."""

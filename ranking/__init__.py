@@ -1,0 +1,1 @@
+"""Grading candidate replies ○/△/× and ranking them (Inaba and Takahashi)."""

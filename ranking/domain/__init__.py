@@ -1,0 +1,1 @@
+"""The rules and arithmetic of ranking, with neither Django nor torch."""
