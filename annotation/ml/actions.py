@@ -1,0 +1,45 @@
+"""The child's requests that need torch."""
+
+from pathlib import Path
+
+import torch
+
+from annotation.domain import Json
+from annotation.domain.jsonl import read_jsonl, write_jsonl
+from annotation.ml.bundle import check_architecture, load_model, save_model
+from annotation.ml.devices import best_device, describe, explained_memory
+from annotation.ml.events import Report
+from annotation.ml.model import Run, load_trainer, predict, train
+from annotation.ml.snapshot import Snapshot
+from annotation.ml.vectors import Vectors
+
+
+@explained_memory()
+def train_model(request: Json, report: Report) -> Json:
+    device = _start(report)
+    trainer = load_trainer(request["trainer"])
+    check_architecture(trainer, request["architecture"])
+    folder, output = Path(request["snapshot"]), Path(request["output"])
+    vectors = Vectors.load(Path(request["vectors"])) if request.get("vectors") else None
+    run = Run(Snapshot.load(folder), vectors, request["seed"], device, report)
+    model, summary = train(trainer, request["params"], run)
+    save_model(model, trainer.ARCHITECTURE, output / "model")
+    rows = run.snapshot.dev + read_jsonl(folder / "test.jsonl")
+    write_jsonl(output / "predictions.jsonl", predict(model, rows, report))
+    return summary
+
+
+@explained_memory()
+def predict_file(request: Json, report: Report) -> Json:
+    device = _start(report)
+    model = load_model(load_trainer(request["trainer"]), Path(request["model"]), device)
+    predictions = predict(model, read_jsonl(Path(request["input"])), report)
+    write_jsonl(Path(request["output"]), predictions)
+    return {"predictions": len(predictions)}
+
+
+def _start(report: Report) -> torch.device:
+    torch.set_flush_denormal(True)  # an LSTM's fading gradients would otherwise slow a CPU severalfold
+    device = best_device()
+    report({"event": "start", "device": describe(device), "versions": {"torch": str(torch.__version__)}})
+    return device

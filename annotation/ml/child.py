@@ -1,0 +1,68 @@
+"""`python -m annotation.ml.child REQUEST.json`: do one request, and report as JSON lines."""
+
+import json
+import os
+import signal
+import sys
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+
+from annotation.domain import Json
+from annotation.domain.options import parse_options
+from annotation.domain.problems import Problem
+from annotation.domain.vector_params import VectorParams
+from annotation.ml.events import Report
+from annotation.ml.vectors import read_corpus, train_vectors
+
+
+def serve(request: Json, report: Report) -> int:
+    """Do the request, report `done` or `problem` last, and return the exit status."""
+    try:
+        summary = _do(request, report)
+    except Problem as problem:
+        report({"event": "problem", "problem": problem.to_json()})
+        return 1
+    report({"event": "done", **summary})
+    return 0
+
+
+def _do(request: Json, report: Report) -> Json:
+    try:
+        if request["action"] == "vectors":
+            return _make_vectors(request, report)
+        from annotation.ml import actions  # loads torch, which vectors do without
+
+        return {"train": actions.train_model, "predict": actions.predict_file}[request["action"]](
+            request, report
+        )
+    except MemoryError as error:
+        raise Problem("The machine ran out of memory. Choose smaller sizes or a smaller batch.") from error
+
+
+def _make_vectors(request: Json, report: Report) -> Json:
+    report({"event": "start", "device": "cpu", "versions": {"gensim": version("gensim")}})
+    params = parse_options(VectorParams, request["params"])
+    vectors = train_vectors(partial(read_corpus, Path(request["corpus"])), params, request["seed"], report)
+    vectors.save(Path(request["output"]))
+    return {"words": len(vectors.words), "size": params.size}
+
+
+def main(request_file: str) -> int:
+    # Ctrl-C reaches the whole process group, and it is the parent that decides what becomes of a run.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # If the parent dies, the next report ends this process, from whichever thread it comes.
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    # Whatever a library prints goes to standard error.
+    events = os.fdopen(os.dup(sys.stdout.fileno()), "w")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+
+    def report(event: Json) -> None:
+        events.write(json.dumps(event, allow_nan=False) + "\n")
+        events.flush()
+
+    return serve(json.loads(Path(request_file).read_text(encoding="utf-8")), report)
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))

@@ -1,0 +1,33 @@
+"""How the child tells its parent what it is doing."""
+
+import time
+from collections.abc import Callable
+
+from annotation.domain import Json
+
+Report = Callable[[Json], None]
+
+
+def ignore(event: Json) -> None:
+    """A report that nobody reads."""
+
+
+class Progress:
+    """Counts the work of one stage, and reports it at the start, once a second and at the end."""
+
+    def __init__(self, report: Report, stage: str, total: int) -> None:
+        self.report, self.stage, self.total = report, stage, total
+        self.done = 0
+        self.started = self.reported = time.monotonic()
+        self._send()
+
+    def advance(self, amount: int) -> None:
+        self.done += amount
+        if self.done >= self.total or time.monotonic() - self.reported >= 1:
+            self._send()
+
+    def _send(self) -> None:
+        self.reported = time.monotonic()
+        fraction = min(1.0, self.done / self.total) if self.total else 1.0
+        left = round((self.reported - self.started) * (1 / fraction - 1), 1) if fraction else None
+        self.report({"event": "progress", "stage": self.stage, "fraction": fraction, "seconds_left": left})

@@ -1,0 +1,154 @@
+"""The training loop that every network shares."""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from random import Random
+from typing import Any, Protocol
+
+import torch
+
+from annotation.domain import Json
+from annotation.domain.problems import Problem
+from annotation.ml.batches import by_length
+from annotation.ml.events import Progress
+from annotation.ml.model import Run, predict
+from annotation.ml.network import Network
+
+MIN_STEPS = 16
+"""Batches shrink until an epoch has about this many, or a small project would end before it learns."""
+MAX_GRADIENT_NORM = 5.0
+
+
+class LoopParams(Protocol):
+    epochs: int
+    patience: int
+    batch_size: int
+    optimiser: str
+    learning_rate: float
+    averaging: bool
+
+
+def fit(network: Network[Any], run: Run) -> Json:
+    """Train on the run's device, stop early on dev, and leave the best epoch's weights in `network`."""
+    params: LoopParams = network.params
+    network.to(run.device)
+    train = [network.encode(row) for row in run.snapshot.train]
+    dev = [network.encode(row) for row in run.snapshot.dev]
+    lengths = [network.length(example) for example in train]
+    size = min(params.batch_size, max(2, len(train) // MIN_STEPS))
+    descent = Descent(network, params, steps_per_epoch=math.ceil(len(train) / size))
+    stopping = EarlyStopping(params.patience)
+    random = Random(run.seed)
+    progress = Progress(run.report, "training", params.epochs * len(train))
+    for epoch in range(1, params.epochs + 1):
+        network.train()
+        total = 0.0
+        for batch in by_length(lengths, size, network.batch_words, random):
+            total += len(batch) * descent.step([train[at] for at in batch])
+            progress.advance(len(batch))
+        with descent.averaged():
+            loss = _dev_loss(network, dev, progress)
+            predictions = predict(network, run.snapshot.dev, lambda _: progress.advance(0))
+            score = network.score(run.snapshot.dev, predictions)
+            if stopping.is_best(epoch, score, loss):
+                best = [weight.detach().to("cpu", copy=True) for weight in descent.weights]
+        figures = {"train_loss": total / len(train), "dev_loss": loss, "dev_score": score}
+        run.report({"event": "epoch", "epoch": epoch, **figures})
+        if stopping.is_over(epoch):
+            break
+    _assign(descent.weights, best)
+    network.zero_grad()
+    parameters = sum(weight.numel() for weight in descent.weights)
+    return {"best_epoch": stopping.best_epoch, "epochs": epoch, "parameters": parameters}
+
+
+class EarlyStopping:
+    """The best epoch has the best score, then the least loss.
+
+    A gain in either renews the patience: on a small dev set the score may stand still while the loss falls.
+    """
+
+    def __init__(self, patience: int) -> None:
+        self.patience = patience
+        self.best = (-math.inf, -math.inf)
+        self.least_loss = math.inf
+        self.best_epoch = self.last_gain = 0
+
+    def is_best(self, epoch: int, score: float, loss: float) -> bool:
+        if loss < self.least_loss:
+            self.least_loss, self.last_gain = loss, epoch
+        if (score, -loss) > self.best:
+            self.best, self.best_epoch, self.last_gain = (score, -loss), epoch, epoch
+        return self.best_epoch == epoch
+
+    def is_over(self, epoch: int) -> bool:
+        return epoch - self.last_gain >= self.patience
+
+
+class Descent:
+    """The optimiser, with mixed precision on CUDA and a moving average of the weights."""
+
+    def __init__(self, network: Network[Any], params: LoopParams, steps_per_epoch: int) -> None:
+        self.network = network
+        self.weights = [weight for weight in network.parameters() if weight.requires_grad]
+        self.optimiser: torch.optim.Optimizer
+        if params.optimiser == "adam":
+            self.optimiser = torch.optim.Adam(self.weights, params.learning_rate, fused=True)
+        else:
+            self.optimiser = torch.optim.Adagrad(self.weights, params.learning_rate)
+        self.mixed = network.device.type == "cuda"
+        self.scaler = torch.amp.GradScaler(init_scale=1024, enabled=self.mixed)
+        self.average = [weight.detach().clone() for weight in self.weights] if params.averaging else []
+        self.steps = 0
+        self.horizon = steps_per_epoch
+
+    def step(self, batch: Sequence[Any]) -> float:
+        self.optimiser.zero_grad()
+        with torch.autocast(self.network.device.type, enabled=self.mixed):
+            loss = self.network.loss(batch)
+        self.scaler.scale(loss).backward()
+        self.scaler.unscale_(self.optimiser)
+        torch.nn.utils.clip_grad_norm_(self.weights, MAX_GRADIENT_NORM)
+        self.scaler.step(self.optimiser)
+        self.scaler.update()
+        self.steps += 1
+        if self.average:
+            # It spans an epoch, or the last fifth of the steps so far if that is less.
+            share = max(1 / self.horizon, 5 / (self.steps + 4))
+            for mean, weight in zip(self.average, self.weights, strict=True):
+                mean.lerp_(weight.detach(), share)
+        return _finite(loss.item())
+
+    @contextmanager
+    def averaged(self) -> Iterator[None]:
+        """Give the network the averaged weights for a while."""
+        if not self.average:
+            yield
+            return
+        latest = [weight.detach().clone() for weight in self.weights]
+        _assign(self.weights, self.average)
+        yield
+        _assign(self.weights, latest)
+
+
+@torch.no_grad()
+def _dev_loss(network: Network[Any], dev: Sequence[Any], progress: Progress) -> float:
+    network.eval()
+    total = 0.0
+    for batch in network.batches(dev):
+        total += len(batch) * network.loss([dev[at] for at in batch]).item()
+        progress.advance(0)
+    return _finite(total / len(dev))
+
+
+@torch.no_grad()
+def _assign(weights: Sequence[torch.Tensor], values: Sequence[torch.Tensor]) -> None:
+    for weight, value in zip(weights, values, strict=True):
+        weight.copy_(value)
+
+
+def _finite(loss: float) -> float:
+    if not math.isfinite(loss):
+        raise Problem("The loss is no longer a finite number. Lower learning_rate and train again.")
+    return loss

@@ -1,0 +1,69 @@
+"""What the child asks of a model, and of the module that a `ModelSpec` names as its trainer."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any, Protocol, cast
+
+import torch
+
+from annotation.domain import Json
+from annotation.domain.options import parse_options
+from annotation.ml.events import Progress, Report, ignore
+from annotation.ml.snapshot import Snapshot
+from annotation.ml.vectors import Vectors
+
+
+@dataclass(frozen=True)
+class Run:
+    """One training."""
+
+    snapshot: Snapshot
+    vectors: Vectors | None
+    seed: int
+    device: torch.device
+    report: Report
+
+
+class Model(torch.nn.Module):
+    """Anything that predicts. It is rebuilt from `params`, `config` and its tensors, if it has any."""
+
+    def __init__(self, params: Any, config: Json) -> None:
+        super().__init__()
+        self.params = params
+        self.config = config
+        """What it took from the data, such as its vocabulary and labels."""
+
+    def predict_each(self, rows: Sequence[Json]) -> Iterator[tuple[int, Json]]:
+        """The position and the prediction of each row, in whatever order is fastest."""
+        raise NotImplementedError
+
+
+class Trainer(Protocol):
+    ARCHITECTURE: str
+    PARAMS: type
+    MODEL: type[Model]
+
+    def train(self, params: Any, run: Run) -> tuple[Model, Json]:
+        """A trained model, and the summary of its training."""
+
+
+def load_trainer(module: str) -> Trainer:
+    return cast(Trainer, import_module(module))
+
+
+def train(trainer: Trainer, params: Mapping[str, object], run: Run) -> tuple[Model, Json]:
+    torch.manual_seed(run.seed)
+    return trainer.train(parse_options(trainer.PARAMS, params), run)
+
+
+def predict(model: Model, rows: Sequence[Json], report: Report = ignore) -> list[Json]:
+    """One prediction for each row, in order, at full precision on every device."""
+    progress = Progress(report, "predicting", len(rows))
+    found = {}
+    model.eval()
+    with torch.inference_mode():
+        for position, prediction in model.predict_each(rows):
+            found[position] = {"id": rows[position]["id"], **prediction}
+            progress.advance(1)
+    return [found[position] for position in range(len(rows))]

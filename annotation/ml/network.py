@@ -1,0 +1,50 @@
+"""A model that learns by gradient descent, and so can use the shared training loop."""
+
+from collections.abc import Iterator, Sequence
+from typing import Generic, TypeVar
+
+import torch
+
+from annotation.domain import Json
+from annotation.ml.batches import by_length
+from annotation.ml.model import Model
+
+Example = TypeVar("Example")
+
+PREDICTION_BATCH = 64
+
+
+class Network(Model, Generic[Example]):
+    batch_words: int
+    """The most padded words in a batch, which bounds the memory that long texts take."""
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
+
+    def encode(self, row: Json) -> Example:
+        """Turn a row, with or without labels, into numbers. Training does it once for each row."""
+        raise NotImplementedError
+
+    def length(self, example: Example) -> int:
+        raise NotImplementedError
+
+    def loss(self, batch: Sequence[Example]) -> torch.Tensor:
+        """The mean over the examples."""
+        raise NotImplementedError
+
+    def predict_batch(self, batch: Sequence[Example]) -> list[Json]:
+        raise NotImplementedError
+
+    def score(self, rows: Sequence[Json], predictions: Sequence[Json]) -> float:
+        """From 0 to 1, and higher is better. It picks the epoch to keep."""
+        raise NotImplementedError
+
+    def batches(self, examples: Sequence[Example]) -> list[list[int]]:
+        """Batches for work that takes no gradients."""
+        return by_length([self.length(each) for each in examples], PREDICTION_BATCH, self.batch_words)
+
+    def predict_each(self, rows: Sequence[Json]) -> Iterator[tuple[int, Json]]:
+        examples = [self.encode(row) for row in rows]
+        for batch in self.batches(examples):
+            yield from zip(batch, self.predict_batch([examples[at] for at in batch]), strict=True)

@@ -1,0 +1,112 @@
+"""Liu and Lane's attention-based RNN, as Nagai et al. describe it (4.1)."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import cross_entropy
+
+from annotation.domain import Json
+from annotation.ml.loop import fit
+from annotation.ml.lstm import TwoWayLstm
+from annotation.ml.model import Model, Run
+from annotation.ml.network import Network
+from annotation.ml.vocabulary import UNKNOWN, by_frequency, pad
+from nlu.domain.params import ATTENTION_RNN, AttentionRnnParams
+from nlu.domain.spans import Offsets
+from nlu.ml.attention import RecurrentAttention
+from nlu.ml.embedding import WordEmbedding
+from nlu.ml.scheme import UNLABELLED, Scheme, dev_score, learn_labels
+
+
+class Utterance(NamedTuple):
+    words: tuple[int, ...]
+    tokens: Offsets
+    intent: int
+    tags: list[int]
+
+
+class AttentionRnn(Network[Utterance]):
+    params: AttentionRnnParams
+    batch_words = 8192
+
+    def __init__(self, params: AttentionRnnParams, config: Json) -> None:
+        super().__init__(params, config)
+        self.scheme = Scheme(config["intents"], config["slots"])
+        self.embedding = WordEmbedding(config["words"], config["unseen_words"], config["vector_size"])
+        self.lstm = TwoWayLstm(config["vector_size"], params.hidden_size, layers=1, dropout=0)
+        self.attention = RecurrentAttention(
+            2 * params.hidden_size, params.attention_size, params.attention_span
+        )
+        self.dropout = nn.Dropout(params.dropout)
+        # With no intents this is a choice of one, which has no loss.
+        self.to_intent = nn.Linear(4 * params.hidden_size, max(1, len(self.scheme.intents)))
+        self.to_tag = nn.Linear(4 * params.hidden_size, len(self.scheme.tags))
+
+    def encode(self, row: Json) -> Utterance:
+        words = self.embedding.vocabulary.encode(row["words"])
+        tags = self.scheme.tag_targets(row) or [UNLABELLED]
+        return Utterance(words, row["tokens"], self.scheme.intent_target(row), tags)
+
+    def length(self, example: Utterance) -> int:
+        return len(example.words)
+
+    def forward(self, batch: Sequence[Utterance]) -> tuple[Tensor, Tensor]:
+        """The logits of the intents, (batch, intents), and of the tags, (batch, words, tags)."""
+        words = pad([each.words for each in batch], self.device)
+        lengths = torch.tensor([len(each.words) for each in batch], device=self.device)
+        present = torch.arange(words.shape[1], device=self.device) < lengths[:, None]
+        if self.training:
+            # Train has no unknown words, so this is how the model learns what to do with one.
+            words = words.masked_fill(
+                torch.rand_like(words, dtype=torch.float) < self.params.word_dropout, UNKNOWN
+            )
+        states = self.lstm(self.dropout(self.embedding(words)), lengths)
+        features = torch.cat([states, self.attention(states, present)], dim=-1)
+        pooled = features.masked_fill(~present[..., None], -torch.inf).amax(dim=1)
+        return self.to_intent(self.dropout(pooled)), self.to_tag(self.dropout(features))
+
+    def loss(self, batch: Sequence[Utterance]) -> Tensor:
+        intent_logits, tag_logits = self(batch)
+        intents = torch.tensor([each.intent for each in batch], device=self.device)
+        tags = pad([each.tags for each in batch], self.device, UNLABELLED)
+        # Sums, because a mean over no labelled target would be NaN.
+        smoothing = self.params.label_smoothing
+        intent_loss = cross_entropy(intent_logits, intents, reduction="sum", label_smoothing=smoothing)
+        tag_loss = cross_entropy(tag_logits.flatten(0, 1), tags.flatten(), reduction="sum")
+        return (intent_loss + TAG_WEIGHT * tag_loss) / len(batch)
+
+    def predict_batch(self, batch: Sequence[Utterance]) -> list[Json]:
+        intents, tags = (logits.log_softmax(-1).cpu().numpy() for logits in self(batch))
+        return [
+            self.scheme.decode(each.tokens, intents[at], tags[at, : len(each.tokens)])
+            for at, each in enumerate(batch)
+        ]
+
+    def score(self, rows: Sequence[Json], predictions: Sequence[Json]) -> float:
+        return dev_score(rows, predictions)
+
+
+TAG_WEIGHT = 0.5
+ARCHITECTURE = ATTENTION_RNN.architecture
+PARAMS = AttentionRnnParams
+MODEL = AttentionRnn
+
+
+def train(params: AttentionRnnParams, run: Run) -> tuple[Model, Json]:
+    words = by_frequency(row["words"] for row in run.snapshot.train)
+    config = {
+        **learn_labels(run.snapshot),
+        "words": words,
+        "unseen_words": [],
+        "vector_size": params.vector_size,
+    }
+    if run.vectors:
+        seen = set(words)
+        config["unseen_words"] = [word for word in run.vectors.words if word not in seen]
+        config["vector_size"] = run.vectors.table.shape[1]
+    network = AttentionRnn(params, config)
+    if run.vectors:
+        network.embedding.start_from(run.vectors)
+    return network, fit(network, run)

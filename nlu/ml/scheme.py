@@ -1,0 +1,71 @@
+"""The labels that a tagger knows, and how its probabilities become a valid prediction."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from annotation.domain import Json
+from annotation.ml.snapshot import Snapshot
+from nlu.domain.metrics import score_predictions
+from nlu.domain.spans import OUTSIDE, Offsets, as_slots, as_spans, from_tags, to_tags
+
+UNLABELLED = -100
+"""The target that a loss skips."""
+
+
+def learn_labels(snapshot: Snapshot) -> Json:
+    """The intents and slots that occur in train, and the intents that each of those slots is tied to."""
+    intents = {row["intent"] for row in snapshot.train if row.get("intent") is not None}
+    slots = {slot["label"] for row in snapshot.train for slot in row.get("slots") or ()}
+    ties = snapshot.labels.get("slots", {})
+    return {"intents": sorted(intents), "slots": {slot: ties.get(slot, []) for slot in sorted(slots)}}
+
+
+def dev_score(rows: Sequence[Json], predictions: Sequence[Json]) -> float:
+    """The mean of intent accuracy and slot F1, or whichever of them can be scored."""
+    metrics = score_predictions(zip(rows, predictions, strict=True))
+    figures = [metrics[name] for name in ("intent_accuracy", "slot_f1") if metrics[name] is not None]
+    return sum(figures) / len(figures) if figures else 0.0
+
+
+class Scheme:
+    def __init__(self, intents: list[str], slots: dict[str, list[str]]) -> None:
+        self.intents = intents
+        self.slots = slots
+        self.tags = [OUTSIDE, *(f"{prefix}-{slot}" for slot in slots for prefix in "BI")]
+        self._intent_numbers = {intent: number for number, intent in enumerate(intents)}
+        self._tag_numbers = {tag: number for number, tag in enumerate(self.tags)}
+
+    def intent_target(self, row: Json) -> int:
+        return self._intent_numbers.get(row.get("intent", ""), UNLABELLED)
+
+    def tag_targets(self, row: Json) -> list[int]:
+        if row.get("slots") is None:
+            return [UNLABELLED] * len(row["tokens"])
+        tags = to_tags(row["tokens"], as_spans(row["slots"]))
+        return [self._tag_numbers.get(tag, UNLABELLED) for tag in tags]
+
+    def decode(self, tokens: Offsets, intents: np.ndarray, tags: np.ndarray) -> Json:
+        """The likeliest intent, then the likeliest valid tags that it allows, from log-probabilities."""
+        intent = self.intents[intents.argmax()] if self.intents else None
+        allowed = [intent is None or not ties or intent in ties for ties in self.slots.values()]
+        path, likelihood = best_path(np.where([True, *np.repeat(allowed, 2)], tags, -np.inf))
+        spans = from_tags(tokens, [self.tags[number] for number in path])
+        confidence = np.exp(likelihood + (intents.max() if self.intents else 0))
+        return {"intent": intent, "slots": as_slots(spans), "confidence": float(confidence)}
+
+
+def best_path(scores: np.ndarray) -> tuple[list[int], float]:
+    """Viterbi over (words, tags) in the order O, B-x, I-x, B-y…, where I-x must follow B-x or I-x."""
+    inside = np.arange(2, scores.shape[1], 2)
+    totals = np.full(scores.shape[1], -np.inf)
+    totals[0] = 0  # a text begins as if after an O
+    origins = np.empty(scores.shape, dtype=np.int32)
+    for origin, row in zip(origins, scores, strict=True):
+        origin[:] = totals.argmax()
+        origin[inside] = inside - (totals[inside - 1] >= totals[inside])
+        totals = totals[origin] + row
+    path = [int(totals.argmax())]
+    for origin in origins[::-1]:
+        path.append(int(origin[path[-1]]))
+    return path[-2::-1], float(totals.max())
