@@ -30,7 +30,7 @@ def load_model(trainer: Trainer, folder: Path, device: torch.device) -> Model:
         stored = json.loads((folder / "model.json").read_text(encoding="utf-8"))
         if stored["format"] != FORMAT:
             raise Problem(
-                "The model is stored in format {found}, and this version reads format {known}. Train it again.",
+                "The model has format {found}, and this version reads format {known}. Train it again.",
                 found=stored["format"],
                 known=FORMAT,
             )

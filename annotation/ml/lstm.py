@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 
 def make_lstm(inputs: int, size: int, layers: int, dropout: float, forget_bias: float = 1.0) -> nn.LSTM:
-    """An LSTM that passes its input on from the first step; torch's own start is too faint for deep stacks."""
+    """An LSTM that keeps the scale of its input. With torch's own start it fades in a deep stack."""
     lstm = nn.LSTM(inputs, size, layers, batch_first=True, dropout=dropout if layers > 1 else 0)
     with torch.no_grad():
         for name, weight in lstm.named_parameters():

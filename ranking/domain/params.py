@@ -51,6 +51,13 @@ class LstmEncoderParams:
         low=0,
         high=255,
     )
+    matching: float = option(
+        1.0,
+        _("Matching loss"),
+        help=_("The weight of a side loss that draws neighbouring turns together."),
+        low=0,
+        high=10,
+    )
 
 
 LSTM_ENCODER = ModelSpec(
@@ -70,6 +77,7 @@ LSTM_ENCODER = ModelSpec(
             "ranker_size": 2000,
             "list_size": 1000,
             "negatives": 0,
+            "matching": 0.0,
         },
     },
     takes_vectors=True,

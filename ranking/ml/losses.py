@@ -5,8 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.functional import cross_entropy, normalize
 
 from annotation.domain import Json
+
+BORROWED = -1e30
+"""The target of a reply to another context: it takes part in the list, but is never the top one."""
 
 
 def top_one_loss(scores: Tensor, targets: Tensor) -> Tensor:
@@ -20,9 +24,15 @@ def top_one_loss(scores: Tensor, targets: Tensor) -> Tensor:
 
 
 def list_loss(scores: Tensor, targets: Tensor, scale: float) -> Tensor:
-    """The top-one loss of each row. It is always 0 for a lone candidate, which gets a squared error instead."""
-    lone = (targets > -torch.inf).sum(-1) == 1
+    """The top-one loss of each row. A lone candidate teaches it nothing, and so gets a squared error."""
+    lone = (targets > BORROWED).sum(-1) == 1
     return top_one_loss(scores, targets) + lone * (scores[:, 0] - targets[:, 0] / scale) ** 2
+
+
+def matching_loss(queries: Tensor, keys: Tensor, matches: Tensor) -> Tensor:
+    """The cross-entropy of picking each query's match from all the keys by their cosine."""
+    logits = 10 * normalize(queries.float()) @ normalize(keys.float()).T
+    return cross_entropy(logits, matches, reduction="sum") / max(1, len(matches))
 
 
 def pair_accuracy(rows: Sequence[Json], predictions: Sequence[Json]) -> float:

@@ -1,0 +1,95 @@
+"""`python -m annotation.ml.check ranking nlu`: train, store, reload and time every model on a toy task.
+
+It needs only torch, numpy and safetensors. A package offers `domain.params.MODELS` and `ml.synthetic`.
+"""
+
+import argparse
+import math
+import sys
+import tempfile
+import time
+from dataclasses import asdict
+from importlib import import_module
+from pathlib import Path
+from random import Random
+from typing import Any
+
+import numpy as np
+import torch
+
+from annotation.domain import Json
+from annotation.domain.model_spec import ModelSpec
+from annotation.ml.bundle import load_model, save_model
+from annotation.ml.devices import best_device, describe
+from annotation.ml.model import Run, load_trainer, predict, train
+from annotation.ml.snapshot import Snapshot
+from annotation.ml.vectors import Vectors
+
+DEV_ITEMS = 32
+
+
+def toy_snapshot(package: str, items: int) -> Snapshot:
+    task, random = import_module(f"{package}.ml.synthetic"), Random(0)
+    rows = [task.make_row(random, str(number)) for number in range(items + DEV_ITEMS)]
+    return Snapshot(rows[:items], rows[items:], task.LABELS)
+
+
+def toy_vectors(package: str, size: int) -> Vectors:
+    words = import_module(f"{package}.ml.synthetic").WORDS
+    return Vectors(words, np.random.default_rng(0).normal(0, 0.3, (len(words), size)).astype(np.float32))
+
+
+def check(package: str, spec: ModelSpec, preset: str, items: int, epochs: int) -> Json:
+    params = {**asdict(spec.resolve(preset, {})), "epochs": epochs, "patience": epochs}
+    trainer, device, snapshot = load_trainer(spec.trainer), best_device(), toy_snapshot(package, items)
+    vectors = toy_vectors(package, params["vector_size"]) if spec.takes_vectors else None
+    ends: list[tuple[float, float]] = []
+
+    def report(event: Json) -> None:
+        if event["event"] == "epoch":
+            ends.append((time.perf_counter(), event["dev_score"]))
+
+    model, summary = train(trainer, params, Run(snapshot, vectors, 0, device, report))
+    with tempfile.TemporaryDirectory() as folder:
+        save_model(model, trainer.ARCHITECTURE, Path(folder))
+        reloaded = load_model(trainer, Path(folder), torch.device("cpu"))
+    return {
+        "parameters": summary["parameters"],
+        # The first epoch only warms up.
+        "items/s": round(items * (len(ends) - 1) / (ends[-1][0] - ends[0][0]), 1),
+        "dev score": round(max(score for _, score in ends), 3),
+        "same on a CPU": _agree(predict(model, snapshot.dev), predict(reloaded, snapshot.dev)),
+    }
+
+
+def _agree(one: Any, other: Any) -> bool:
+    if isinstance(one, dict):
+        return one.keys() == other.keys() and all(_agree(one[key], other[key]) for key in one)
+    if isinstance(one, list):
+        return len(one) == len(other) and all(map(_agree, one, other))
+    return math.isclose(one, other, rel_tol=0.01, abs_tol=0.02) if isinstance(one, float) else one == other
+
+
+def main(arguments: list[str]) -> int:
+    parser = argparse.ArgumentParser(prog="python -m annotation.ml.check", description=__doc__)
+    parser.add_argument("packages", nargs="+", metavar="PACKAGE")
+    parser.add_argument("--preset", help="only this preset")
+    parser.add_argument("--items", type=int, default=512)
+    parser.add_argument("--epochs", type=int, default=4)
+    given = parser.parse_args(arguments)
+    if given.items < 1 or given.epochs < 2:
+        parser.error("it takes at least one item and two epochs")
+    print(f"torch {torch.__version__} on {describe(best_device())}")
+    passed = True
+    for package in given.packages:
+        for spec in import_module(f"{package}.domain.params").MODELS.values():
+            for preset in (each for each in spec.presets if given.preset in (None, each)):
+                figures = check(package, spec, preset, given.items, given.epochs)
+                shown = ", ".join(f"{name} {value}" for name, value in figures.items())
+                print(f"{spec.name} {preset}: {shown}", flush=True)
+                passed &= figures["same on a CPU"]
+    return 0 if passed else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
