@@ -12,7 +12,7 @@ def gettext_noop(text: str) -> str:
     return text
 
 
-class Problem(Exception):
+class Problem(ValueError):
     """Bad input or a refusal. The template is English with `{name}` holes, and is a catalogue key."""
 
     def __init__(self, template: str, /, **values: object) -> None:
@@ -43,9 +43,8 @@ class Problem(Exception):
         return self.render()
 
     def to_json(self) -> Json:
-        # A value may quote the very NUL or half surrogate that was refused, which no database stores.
-        values = {name: _storable(value) for name, value in self.values.items()}
-        place = {"file": _storable(self.file), "line": self.line, "field": _storable(self.field)}
+        values = {name: storable(str(value)) for name, value in self.values.items()}
+        place = {"file": storable(self.file), "line": self.line, "field": storable(self.field)}
         return {"template": self.template, "values": values, "place": place}
 
     @classmethod
@@ -63,7 +62,6 @@ def located(*, file: str = "", line: int = 0, field: str = "") -> Iterator[None]
         raise
 
 
-def _storable(value: object) -> object:
-    if isinstance(value, int):
-        return value
-    return str(value).replace("\0", r"\0").encode(errors="backslashreplace").decode()
+def storable(quoted: str) -> str:
+    """A message may quote the very NUL or half surrogate that was refused, which no database stores."""
+    return quoted.replace("\0", r"\0").encode(errors="backslashreplace").decode()

@@ -17,7 +17,8 @@ def check_characters(text: str) -> str:
         if found.group() == "\0":
             raise Problem("The text has a NUL character at offset {offset}.", offset=found.start())
         raise Problem(
-            "The text has half of a surrogate pair (U+{code}) at offset {offset}. An emoji was probably cut in two.",
+            "The text has half of a surrogate pair (U+{code}) at offset {offset}. "
+            "An emoji was probably cut in two.",
             code=f"{ord(found.group()):04X}",
             offset=found.start(),
         )

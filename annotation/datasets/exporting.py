@@ -1,0 +1,16 @@
+from collections.abc import Iterator
+
+from annotation.domain import Json
+from annotation.projects.models import Project
+from annotation.quality.judging import judge_all
+
+MERGE_METHODS = ("plain",)
+
+
+def export_records(project: Project, split: str | None = None) -> Iterator[Json]:
+    """Native records in import order."""
+    items = project.items.filter(split=split) if split else project.items.all()
+    for item, judgments, verdict in judge_all(project, items):
+        envelope = {"id": item.key, "group": item.group or None, "split": item.split, "meta": item.meta}
+        given = {name: value for name, value in envelope.items() if value is not None}
+        yield given | project.kind.record(judgments, verdict)

@@ -1,0 +1,54 @@
+"""What an import did, and what it set aside."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from annotation.domain.problems import gettext_noop as _
+
+_NOTES = {
+    "answers": _("Answers added: {count}."),
+    "finals": _("Final labels added to items that were already there: {count}."),
+    "no_context": _("Left out because they have no context: {count}."),
+    "kept_answers": _("Answers that differ from the same annotator's stored one, which stays: {count}."),
+    "own_answers": _(
+        "Answers that an account of the same name already gave here, not counted twice: {count}."
+    ),
+    "kept_splits": _("Items that stay in the split they were first given: {count}."),
+    "kept_details": _(
+        "Items that keep the group, metadata or candidate details they were first given: {count}."
+    ),
+}
+
+
+@dataclass
+class Report:
+    added: int = 0
+    already_there: int = 0
+    answers: int = 0
+    finals: int = 0
+    no_context: int = 0
+    kept_answers: int = 0
+    own_answers: int = 0
+    kept_splits: int = 0
+    kept_details: int = 0
+    moved_to_meta: list[str] = field(default_factory=list)
+    ignored: list[str] = field(default_factory=list)
+
+    def sentences(self, translate: Callable[[str], str] = str) -> list[str]:
+        said = [
+            translate(_("{added} added, {there} already there.")).format(
+                added=self.added, there=self.already_there
+            )
+        ]
+        said += [
+            translate(note).format(count=count)
+            for name, note in _NOTES.items()
+            if (count := getattr(self, name))
+        ]
+        for note, names in (
+            (_("Unknown fields, kept under “meta”: {names}."), self.moved_to_meta),
+            (_("Unknown fields, not stored: {names}."), self.ignored),
+        ):
+            if names:
+                said.append(translate(note).format(names=", ".join(names)))
+        return said

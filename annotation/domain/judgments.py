@@ -1,0 +1,33 @@
+"""What the loop and a kind of task hand each other. The JSON inside belongs to the kind."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from annotation.domain import Json
+
+
+@dataclass
+class Judgments:
+    """An item's content with all that people have said about it."""
+
+    content: Json
+    answers: dict[str, Json] = field(default_factory=dict)
+    """Each annotator's latest counted answer, by name."""
+    final: Json | None = None
+    """A label that no vote overrides."""
+
+
+class Status(StrEnum):
+    WAITING = "waiting"
+    LABELLED = "labelled"
+    DISPUTED = "disputed"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What the judgments of one item add up to."""
+
+    status: Status
+    label: Json = field(default_factory=dict)
+    tallies: dict[str, int] = field(default_factory=dict)
+    """Counts that the project's pages sum over all items."""

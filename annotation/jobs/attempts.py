@@ -1,0 +1,97 @@
+"""Doing one claimed job: its heartbeat, progress, cancellation and end."""
+
+import logging
+import threading
+from collections.abc import Callable
+from typing import Any
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from annotation.domain import Json
+from annotation.domain.problems import Problem
+from annotation.jobs import queueing
+from annotation.jobs.models import Job, State
+from annotation.jobs.pulse import pulse
+
+logger = logging.getLogger(__name__)
+
+shutting_down = threading.Event()
+
+
+class Stopped(Exception):
+    """The job was cancelled, or its worker is shutting down."""
+
+
+class Progress:
+    """How long work reports how far it is, and learns that it should stop."""
+
+    def __init__(self, watch: Callable[[Json], None] = lambda state: None) -> None:
+        self.state: Json = {}
+        self.cancelled = False
+        self._watch = watch
+
+    @property
+    def should_stop(self) -> bool:
+        return self.cancelled or shutting_down.is_set()
+
+    def report(self, **changes: Any) -> None:
+        if self.should_stop:
+            raise Stopped
+        # A new dict each time, since the heartbeat reads it from another thread.
+        self.state = {**self.state, **changes}
+        self._watch(self.state)
+
+    def begin(self, stage: str) -> None:
+        self.report(stage=stage, fraction=None, seconds_left=None)
+
+
+Work = Callable[[Job, Progress], Json | None]
+
+
+def perform(job: Job, work: Work, progress: Progress) -> None:
+    """Do a claimed job and record how it ended. Whatever ended it early is raised again."""
+
+    def beat() -> None:
+        wanted = _running(job).filter(cancel_requested=False)
+        if not wanted.update(touched_at=timezone.now(), progress=progress.state):
+            progress.cancelled = True
+
+    def finish(state: State, **outcome: Any) -> None:
+        _running(job).update(state=state, progress=progress.state, finished_at=timezone.now(), **outcome)
+
+    try:
+        with pulse(beat, seconds=1):
+            result = work(job, progress)
+    except (Stopped, KeyboardInterrupt):
+        if shutting_down.is_set() and not progress.cancelled:
+            _running(job).update(state=State.QUEUED, progress={})  # the next worker starts it afresh
+        else:
+            finish(State.CANCELLED)
+        raise
+    except Problem as problem:
+        finish(State.FAILED, error=problem.to_json())
+        raise
+    except Exception as error:
+        fault = Problem(
+            "The job met a fault ({fault}). The server's log has the details.", fault=repr(error)[:200]
+        )
+        finish(State.FAILED, error=fault.to_json())
+        raise
+    else:
+        finish(State.DONE, result=result)
+    finally:
+        job.refresh_from_db()
+
+
+def perform_queued(job_id: int, work: Work) -> None:
+    """The body of a Celery task."""
+    try:
+        if job := queueing.claim(job_id):
+            perform(job, work, Progress())
+    except (Problem, Stopped) as ending:
+        logger.info("Job %s ended early: %r", job_id, ending)
+
+
+def _running(job: Job) -> QuerySet[Job]:
+    return Job.objects.filter(pk=job.pk, state=State.RUNNING)

@@ -1,0 +1,31 @@
+import logging
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from django.db import connections
+
+logger = logging.getLogger(__name__)
+
+
+@contextmanager
+def pulse(action: Callable[[], object], seconds: float) -> Iterator[None]:
+    """Repeat an action in another thread while the block runs. One failure does not end the pulse."""
+    ended = threading.Event()
+
+    def repeat() -> None:
+        while not ended.wait(seconds):
+            try:
+                action()
+            except Exception:
+                logger.exception("A background check failed, and will be tried again.")
+                connections.close_all()
+        connections.close_all()
+
+    thread = threading.Thread(target=repeat, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        ended.set()
+        thread.join()

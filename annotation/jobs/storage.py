@@ -1,0 +1,64 @@
+"""Files pass between processes through Django's storage, and are worked on in scratch folders."""
+
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from django.conf import settings
+from django.core.files import File
+from django.core.files.storage import default_storage
+
+from annotation.domain.problems import Problem
+
+
+@contextmanager
+def scratch() -> Iterator[Path]:
+    """A temporary folder under the home, since /tmp may be too small for a model."""
+    parent = settings.HOME / "scratch"
+    parent.mkdir(exist_ok=True)
+    with TemporaryDirectory(dir=parent) as folder:
+        yield Path(folder)
+
+
+def new_name(shelf: str) -> str:
+    """A stored name that nothing refers to yet, so that half-written files are never seen."""
+    return f"{shelf}/{uuid.uuid4().hex}"
+
+
+def store(local: Path, name: str) -> None:
+    """Store a file, or a folder with all that it holds."""
+    if local.is_dir():
+        for path in local.iterdir():
+            store(path, f"{name}/{path.name}")
+    else:
+        with local.open("rb") as file:
+            default_storage.save(name, File(file))
+
+
+def fetch(name: str, local: Path) -> Path:
+    try:
+        with default_storage.open(name) as stored, local.open("wb") as file:
+            shutil.copyfileobj(stored, file)
+    except FileNotFoundError:
+        raise _missing(name) from None
+    return local
+
+
+def fetch_folder(name: str, local: Path) -> Path:
+    try:
+        folders, files = default_storage.listdir(name)
+    except FileNotFoundError:
+        raise _missing(name) from None
+    local.mkdir()
+    for file in files:
+        fetch(f"{name}/{file}", local / file)
+    for folder in folders:
+        fetch_folder(f"{name}/{folder}", local / folder)
+    return local
+
+
+def _missing(name: str) -> Problem:
+    return Problem("The stored file {name} is missing from this installation.", name=name)

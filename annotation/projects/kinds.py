@@ -1,0 +1,103 @@
+"""How a kind of task plugs into the loop. The loop never asks which kind it has."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Protocol
+
+from django.conf import settings
+from django.utils.module_loading import import_string
+
+from annotation.domain import Json
+from annotation.domain.judgments import Judgments, Verdict
+from annotation.domain.model_spec import ModelSpec
+
+if TYPE_CHECKING:
+    from annotation.projects.models import Project
+
+
+class TaskKind(Protocol):
+    """A kind also has `urls` with a `dashboard`, and templates; see docs/architecture.md."""
+
+    name: str
+    title: str
+    summary: str
+    rules: type
+    """A dataclass of options: the project settings that only this kind has."""
+    tallies: Mapping[str, str]
+    """The captions of the counts in its verdicts."""
+    models: Mapping[str, ModelSpec]
+    demo_slug: str
+
+    def create_demo(self, project: "Project") -> list[Json]:
+        """Give a saved project the demo's name, guideline and labels, and return its records."""
+
+    # Records
+
+    def recognises(self, record: Json) -> bool: ...
+
+    def parse(self, raw: Json) -> tuple[Judgments, list[str]]:
+        """A native record's judgments, and the names of the fields that were not read."""
+
+    def has_context(self, content: Json) -> bool:
+        """Whether there is anything to judge the item by. A dialogue's opening turn has nothing."""
+
+    def identity(self, content: Json) -> Json:
+        """The texts that make two records the same one."""
+
+    def texts(self, content: Json) -> list[str]:
+        """All that can be searched. The first stands for the item in lists."""
+
+    def default_group(self, content: Json) -> str:
+        """What must stay within one split when the record names no group."""
+
+    def learn_labels(self, project: "Project", imported: Iterable[Judgments]) -> None: ...
+
+    def add_final(self, stored: Json, new: Json) -> Json:
+        """Fill the gaps of a final label; raise a Problem where the two differ."""
+
+    def needs_answers(self, final: Json) -> bool:
+        """Whether a final label leaves anything for annotators to do."""
+
+    def record(self, judgments: Judgments, verdict: Verdict) -> Json:
+        """The kind's fields of a native record."""
+
+    # Labelling
+
+    def lay_out(self, project: "Project", content: Json) -> Json:
+        """Fix how one annotator will see the item, so that later settings cannot garble the answer."""
+
+    def present(self, project: "Project", content: Json, layout: Json) -> Json: ...
+
+    def clean_answer(self, project: "Project", content: Json, layout: Json, answer: object) -> Json:
+        """Check an answer as it was sent, and give the form in which it is stored."""
+
+    def present_answer(self, layout: Json, stored: Json) -> Json:
+        """The inverse of `clean_answer`."""
+
+    def merge(self, judgments: Judgments, overlap: int, rules: Any) -> Verdict: ...
+
+    def warnings(self, project: "Project") -> list[str]:
+        """What in the set-up keeps answers from becoming labels."""
+
+    def describe(self, judgments: Judgments, verdict: Verdict) -> Json:
+        """The context of the kind's `item.html`."""
+
+    # Training
+
+    def label_set(self, project: "Project") -> Json: ...
+
+    def model_input(self, content: Json) -> Json: ...
+
+    def example(self, content: Json, label: Json, keep_unlabelled: bool = False) -> Json:
+        """Content and label as one record, by default without the parts that have no label."""
+
+    def evaluate(self, examples: Sequence[Json], predictions: Mapping[str, Json]) -> Json: ...
+
+    def clean_prediction(self, content: Json, prediction: Json) -> Json:
+        """Check a prediction that another system made."""
+
+    def headline(self, metrics: Json) -> dict[str, str]:
+        """The few figures that stand for a run, by caption."""
+
+
+def all_kinds() -> dict[str, TaskKind]:
+    return {name: import_string(path) for name, path in settings.TASK_KINDS.items()}

@@ -1,0 +1,59 @@
+"""Who belongs to a project, and how they come to."""
+
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from annotation.accounts.models import User
+from annotation.accounts.tokens import fingerprint, new_secret
+from annotation.projects.models import Invitation, Member, Project, Role, covers
+
+
+def projects_of(user: User) -> QuerySet[Project]:
+    if user.is_superuser:
+        return Project.objects.all()
+    return Project.objects.filter(members__user=user, members__active=True)
+
+
+def membership(user: User, slug: str) -> Member | None:
+    """The user's place in a project. An administrator is a researcher of every project."""
+    members = Member.objects.select_related("project").filter(user=user, project__slug=slug, active=True)
+    member = members.first()
+    if user.is_superuser and not (member and member.role == Role.RESEARCHER):
+        project = Project.objects.filter(slug=slug).first()
+        return add_member(project, user, Role.RESEARCHER) if project else None
+    return member
+
+
+@transaction.atomic
+def add_member(project: Project, user: User, role: str) -> Member:
+    if role == Role.RESEARCHER:
+        User.objects.filter(pk=user.pk).update(can_create_projects=True)
+    details = {"name": user.username, "role": role, "active": True}
+    return Member.objects.update_or_create(project=project, user=user, defaults=details)[0]
+
+
+def invite(project: Project, role: str, days: int) -> str:
+    """Make an invitation and give its secret, which cannot be read again."""
+    secret = new_secret()
+    expires_at = timezone.now() + timedelta(days=days)
+    project.invitations.create(role=role, fingerprint=fingerprint(secret), expires_at=expires_at)
+    return secret
+
+
+def open_invitations() -> QuerySet[Invitation]:
+    return Invitation.objects.filter(expires_at__gt=timezone.now())
+
+
+def find_invitation(secret: str) -> Invitation | None:
+    return open_invitations().filter(fingerprint=fingerprint(secret)).first()
+
+
+def accept(invitation: Invitation, user: User) -> Member:
+    """A link never lowers a role, and never lets back in someone who was suspended."""
+    member = invitation.project.members.filter(user=user).first()
+    if member and (not member.active or covers(member.role, invitation.role)):
+        return member
+    return add_member(invitation.project, user, invitation.role)

@@ -1,0 +1,135 @@
+from typing import Any
+
+from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
+from django.db import models
+from django.db.models import F, Q
+from django.utils.translation import gettext_lazy as _
+
+from annotation.accounts.models import User
+from annotation.domain.options import parse_options
+from annotation.domain.text import MAX_NAME
+from annotation.projects.kinds import TaskKind, all_kinds
+
+MAX_OVERLAP = 100
+
+
+class Project(models.Model):
+    name = models.CharField(_("Name"), max_length=100)
+    slug = models.CharField(
+        _("Short name"),
+        max_length=64,
+        unique=True,
+        help_text=_("Used in addresses and commands. It cannot be changed later."),
+        validators=[
+            RegexValidator(r"^\w[\w.-]*\Z", _("Use letters, digits, dots, hyphens and underscores."))
+        ],
+    )
+    kind_name = models.CharField(max_length=20)
+    guideline = models.TextField(
+        _("Guideline"),
+        blank=True,
+        help_text=_("Annotators see it beside their work. Markdown is understood."),
+    )
+    guideline_version = models.PositiveIntegerField(default=1)
+    overlap = models.PositiveSmallIntegerField(
+        _("People per item"), default=3, validators=[MinValueValidator(1), MaxValueValidator(MAX_OVERLAP)]
+    )
+    lease_minutes = models.PositiveSmallIntegerField(
+        _("Minutes an item is reserved"),
+        default=15,
+        help_text=_("After that, someone else may take the seat."),
+        validators=[MinValueValidator(1), MaxValueValidator(7 * 24 * 60)],
+    )
+    dev_share = models.PositiveSmallIntegerField(_("Dev %"), default=10)
+    test_share = models.PositiveSmallIntegerField(_("Test %"), default=10)
+    rule_values = models.JSONField(default=dict, blank=True)
+    synthetic = models.BooleanField(default=False)
+    scoring_requested = models.BooleanField(default=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    @property
+    def kind(self) -> TaskKind:
+        return all_kinds()[self.kind_name]
+
+    @property
+    def rules(self) -> Any:
+        return parse_options(self.kind.rules, self.rule_values)
+
+    @property
+    def train_share(self) -> int:
+        return 100 - self.dev_share - self.test_share
+
+    def lock(self) -> None:
+        """Make the open transaction the only one that changes this project's seats, answers or labels.
+
+        On SQLite an immediate transaction already is.
+        """
+        Project.objects.select_for_update(no_key=True).values_list("pk").get(pk=self.pk)
+
+
+class Role(models.TextChoices):
+    """Each role may do all that the ones before it may."""
+
+    ANNOTATOR = "annotator", _("Annotator")
+    REVIEWER = "reviewer", _("Reviewer")
+    RESEARCHER = "researcher", _("Researcher")
+
+
+def covers(role: str, needed: str) -> bool:
+    return Role.values.index(role) >= Role.values.index(needed)
+
+
+class Member(models.Model):
+    """An account's place in a project, or an annotator known only by a name in an imported file."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="members")
+    user = models.ForeignKey(User, models.PROTECT, null=True, related_name="memberships")
+    name = models.CharField(max_length=MAX_NAME)
+    role = models.CharField(max_length=20, choices=Role, default=Role.ANNOTATOR)
+    active = models.BooleanField(default=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "user"], name="account_joins_once"),
+            models.UniqueConstraint(
+                fields=["project", "name"], condition=Q(user=None), name="imported_name_once"
+            ),
+        ]
+
+
+class Invitation(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="invitations")
+    role = models.CharField(_("Role"), max_length=20, choices=Role, default=Role.ANNOTATOR)
+    fingerprint = models.CharField(max_length=64, unique=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+    expires_at = models.DateTimeField()
+
+
+class Item(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="items")
+    key = models.CharField(max_length=MAX_NAME)  # the record's id
+    content = models.JSONField()
+    meta = models.JSONField(null=True)
+    search_text = models.TextField()
+    group = models.CharField(max_length=MAX_NAME, blank=True)
+    group_digest = models.CharField(max_length=24)
+    split = models.CharField(max_length=5)
+    split_is_named = models.BooleanField(default=False)
+    overlap = models.PositiveSmallIntegerField()
+    needs_answers = models.BooleanField(default=True)
+    # Whatever could change the label raises `version`, and scoring catches up with it.
+    version = models.PositiveIntegerField(default=1)
+    scored_version = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "key"], name="id_once_per_project")]
+        indexes = [
+            models.Index(fields=["project", "group_digest"], name="item_by_group"),
+            models.Index(
+                fields=["project", "id"], condition=Q(version__gt=F("scored_version")), name="unscored"
+            ),
+        ]
+
+    @property
+    def title(self) -> str:
+        return self.project.kind.texts(self.content)[0]

@@ -1,0 +1,29 @@
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from annotation.domain.judgments import Status
+from annotation.projects.models import Item
+
+STATUS_CHOICES = {
+    Status.LABELLED.value: _("Labelled"),
+    Status.WAITING.value: _("Waiting for answers"),
+    Status.DISPUTED.value: _("Disputed"),
+}
+
+
+class Decision(models.Model):
+    """A final label. It is not a vote, and no merge overrides it."""
+
+    item = models.OneToOneField(Item, models.CASCADE, primary_key=True, related_name="decision")
+    value = models.JSONField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+
+class Score(models.Model):
+    """An item's verdict as the worker last computed it. It can always be computed again."""
+
+    item = models.OneToOneField(Item, models.CASCADE, primary_key=True, related_name="score")
+    status = models.CharField(max_length=10, choices=STATUS_CHOICES)
+    label = models.JSONField()
+    tallies = models.JSONField()
+    answers = models.PositiveIntegerField()

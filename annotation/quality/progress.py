@@ -1,0 +1,59 @@
+"""The counts by which a researcher follows a project."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from django.db.models import Avg, Count, IntegerField, Max, Q, QuerySet, Sum
+from django.db.models.fields.json import KT
+from django.db.models.functions import Cast
+
+from annotation.domain.judgments import Status
+from annotation.domain.splits import SPLITS
+from annotation.projects.models import Member, Project
+from annotation.quality.models import Score
+from annotation.work.models import ANSWERED, Seat
+
+
+@dataclass(frozen=True)
+class Counts:
+    labelled: int
+    waiting: int
+    disputed: int
+
+    @property
+    def items(self) -> int:
+        return self.labelled + self.waiting + self.disputed
+
+
+def split_counts(project: Project) -> dict[str, Counts]:
+    """By split, and under "all". An item that has not been scored yet is waiting."""
+    counts: Counter[tuple[str, str]] = Counter()
+    for split, status, number in project.items.values_list("split", "score__status").annotate(Count("pk")):
+        for row in (split, "all"):
+            counts[row, status or Status.WAITING] += number
+    return {
+        row: Counts(**{status.value: counts[row, status] for status in Status}) for row in (*SPLITS, "all")
+    }
+
+
+def seat_counts(project: Project) -> dict[str, int]:
+    counts = dict(project.assignments.values_list("state").annotate(Count("pk")))
+    return {state: counts.get(state, 0) for state in Seat.values}
+
+
+def tallies(project: Project) -> dict[str, int]:
+    """The kind's own counts, summed over the items, by caption."""
+    captions = project.kind.tallies
+    sums = {name: Sum(Cast(KT(f"tallies__{name}"), IntegerField()), default=0) for name in captions}
+    totals = Score.objects.filter(item__project=project).aggregate(**sums)
+    return {caption: totals[name] for name, caption in captions.items()}
+
+
+def members_at_work(project: Project) -> QuerySet[Member]:
+    """Members with `done`, `last_answer` and `pace` (mean seconds an item)."""
+    answered = Q(assignments__state__in=ANSWERED)
+    return project.members.annotate(
+        done=Count("assignments", filter=answered, distinct=True),
+        last_answer=Max("assignments__answered_at"),
+        pace=Avg("assignments__answers__seconds"),
+    ).order_by("-done", "name")

@@ -1,0 +1,23 @@
+"""Changing a project's settings, with all that follows from them."""
+
+from django.db import transaction
+
+from annotation.projects.models import Project
+from annotation.work import seats
+from annotation.work.marks import mark_changed
+
+_SETTINGS = ["name", "guideline", "overlap", "lease_minutes", "dev_share", "test_share", "rule_values"]
+
+
+@transaction.atomic
+def save_settings(project: Project) -> None:
+    """Store the settings that were changed on this instance."""
+    project.lock()
+    before = Project.objects.get(pk=project.pk)
+    project.guideline_version = before.guideline_version + (project.guideline != before.guideline)
+    project.save(update_fields=[*_SETTINGS, "guideline_version"])
+    if project.overlap != before.overlap:
+        project.items.update(overlap=project.overlap)
+        seats.reconcile(project, list(project.items.values_list("pk", flat=True)))
+    if project.overlap != before.overlap or project.rules != before.rules:
+        mark_changed(project, project.items.all())

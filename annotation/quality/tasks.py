@@ -1,0 +1,17 @@
+import threading
+from collections import defaultdict
+
+from annotation.celery import app
+from annotation.projects.models import Project
+from annotation.quality import scoring
+from annotation.work.marks import SCORE_TASK
+
+_turns: defaultdict[int, threading.Lock] = defaultdict(threading.Lock)
+
+
+@app.task(name=SCORE_TASK)
+def score(project_id: int) -> None:
+    with _turns[project_id]:  # two threads on one project would merge the same items twice
+        Project.objects.filter(pk=project_id).update(scoring_requested=False)
+        if project := Project.objects.filter(pk=project_id).first():
+            scoring.score(project)

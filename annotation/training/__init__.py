@@ -1,0 +1,1 @@
+"""Snapshots, word vectors, runs and their predictions."""

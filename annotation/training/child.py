@@ -1,0 +1,89 @@
+"""Starting the child process that holds torch. When it ends, so does its claim on GPU memory."""
+
+import json
+import logging
+import signal
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from django.conf import settings
+from filelock import FileLock, Timeout
+
+from annotation.domain import Json
+from annotation.domain.problems import Problem
+from annotation.domain.problems import gettext_noop as _
+from annotation.jobs.attempts import Progress
+from annotation.jobs.pulse import pulse
+
+logger = logging.getLogger(__name__)
+
+_STAGES = {"vectors": _("Training word vectors"), "training": _("Training"), "predicting": _("Predicting")}
+
+
+def run_child(request: Json, folder: Path, progress: Progress) -> Json:
+    """Have the child do one request, pass on what it reports, and give its summary."""
+    request_file, log_file = folder / "request.json", folder / "child.log"
+    request_file.write_text(json.dumps(request, default=str))
+    # -P keeps a folder named `nlu` or `ranking` in the working directory from shadowing ours.
+    command = [sys.executable, "-P", "-m", "annotation.ml.child", str(request_file)]
+    last: Json = {}
+    with (
+        log_file.open("w") as log,
+        subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=log) as child,
+        pulse(lambda: child.terminate() if progress.should_stop else None, seconds=0.2),
+    ):
+        assert child.stdout
+        try:
+            for line in child.stdout:
+                last = json.loads(line)
+                _pass_on(last, progress)
+        except BaseException:
+            child.kill()
+            raise
+    progress.report()  # raises if the child ended because it was told to
+    if last.get("event") == "problem":
+        raise Problem.from_json(last["problem"])
+    if child.returncode == -signal.SIGKILL:
+        raise Problem(
+            "The system killed the training process, most likely for lack of memory. Try smaller sizes."
+        )
+    if child.returncode or last.get("event") != "done":
+        logger.error("The child process failed:\n%s", log_file.read_text(errors="replace"))
+        raise Problem(
+            "The training process ended with status {status}. The log has the details.",
+            status=child.returncode,
+        )
+    return _details(last)
+
+
+def _pass_on(event: Json, progress: Progress) -> None:
+    details = _details(event)
+    match event["event"]:
+        case "start":
+            progress.report(**details)
+        case "progress":
+            progress.report(**details | {"stage": _STAGES[details["stage"]]})
+        case "epoch":
+            progress.report(curves=[*progress.state.get("curves", []), details])
+
+
+def _details(event: Json) -> Json:
+    return {name: value for name, value in event.items() if name != "event"}
+
+
+@contextmanager
+def device_lock(progress: Progress) -> Iterator[None]:
+    """One training at a time on this host, whether a worker or a command started it."""
+    lock = FileLock(settings.HOME / "device.lock")
+    while not lock.is_locked:
+        try:
+            lock.acquire(timeout=0.5)
+        except Timeout:
+            progress.begin(_("Waiting for another training to end"))
+    try:
+        yield
+    finally:
+        lock.release()

@@ -1,0 +1,84 @@
+"""Predicting with a stored model, and scoring predictions against the project's current labels."""
+
+from collections.abc import Iterable
+
+from annotation.domain import Json
+from annotation.domain.batches import batched
+from annotation.domain.files import Source
+from annotation.domain.jsonl import read_jsonl, write_jsonl
+from annotation.domain.judgments import Status
+from annotation.domain.problems import Problem, located
+from annotation.domain.shapes import Name, Shape, validate
+from annotation.jobs import storage
+from annotation.jobs.attempts import Progress
+from annotation.projects.models import Project
+from annotation.quality.judging import judge_all
+from annotation.training.child import run_child
+from annotation.training.models import Run
+
+
+class _Prediction(Shape):
+    id: Name
+
+
+def predict(run: Run, contents: Iterable[Json], progress: Progress) -> list[Json]:
+    """One prediction for each item's content, which comes with its `id`."""
+    kind = run.project.kind
+    with storage.scratch() as folder:
+        inputs, outputs = folder / "input.jsonl", folder / "output.jsonl"
+        write_jsonl(inputs, ({"id": content["id"], **kind.model_input(content)} for content in contents))
+        model = storage.fetch_folder(f"{run.folder}/model", folder / "model")
+        request = {
+            "action": "predict",
+            "trainer": run.spec.trainer,
+            "model": model,
+            "input": inputs,
+            "output": outputs,
+        }
+        run_child(request, folder, progress)
+        return read_jsonl(outputs)
+
+
+def evaluate_run(run: Run, split: str, progress: Progress) -> Json:
+    contents, examples = _labelled_now(run.project, split)
+    predictions = predict(run, contents, progress) if contents else []
+    return run.project.kind.evaluate(examples, {prediction["id"]: prediction for prediction in predictions})
+
+
+def evaluate_file(project: Project, source: Source, split: str) -> Json:
+    """Score another system's predictions. Those for the project's other items are passed over."""
+    contents, examples = _labelled_now(project, split)
+    wanted = {content["id"]: content for content in contents}
+    lines: dict[str, int] = {}
+    predictions = {}
+    for line, raw in source.objects():
+        with located(file=source.name, line=line):
+            key = validate(_Prediction, raw).id
+            if key in lines:
+                raise Problem("The id “{id}” was already predicted on line {line}.", id=key, line=lines[key])
+            lines[key] = line
+            if key in wanted:
+                predictions[key] = project.kind.clean_prediction(wanted[key], raw)
+    with located(file=source.name):
+        for keys in batched(lines):
+            if strangers := set(keys) - set(project.items.filter(key__in=keys).values_list("key", flat=True)):
+                key = min(strangers, key=lines.__getitem__)
+                raise Problem("The project has no item with the id “{id}”.", id=key).at(line=lines[key])
+        if missing := [key for key in wanted if key not in predictions]:
+            raise Problem(
+                "No prediction is given for “{id}”. In all, {count} of the {total} labelled items lack one.",
+                id=missing[0],
+                count=len(missing),
+                total=len(wanted),
+            )
+        return project.kind.evaluate(examples, predictions)
+
+
+def _labelled_now(project: Project, split: str) -> tuple[list[Json], list[Json]]:
+    """The contents of the split's labelled items, and the same as labelled examples."""
+    contents, examples = [], []
+    for item, _, verdict in judge_all(project, project.items.filter(split=split)):
+        if verdict.status == Status.LABELLED:
+            contents.append({"id": item.key, **item.content})
+            examples.append({"id": item.key, **project.kind.example(item.content, verdict.label)})
+    return contents, examples

@@ -1,0 +1,88 @@
+"""Freezing a project's labels, so that a training reads nothing that can change under it."""
+
+import hashlib
+import json
+from pathlib import Path
+
+from annotation.domain import Json
+from annotation.domain.jsonl import read_jsonl, write_jsonl
+from annotation.domain.judgments import Status
+from annotation.domain.problems import Problem
+from annotation.domain.problems import gettext_noop as _
+from annotation.domain.splits import DEV, SPLITS, TEST, TRAIN, hold_out
+from annotation.jobs import storage
+from annotation.jobs.attempts import Progress
+from annotation.projects.models import Project
+from annotation.quality.judging import judge_all
+from annotation.training.models import Snapshot
+
+MIN_TRAINING_ITEMS = 20
+
+
+def require_enough(labelled: int) -> None:
+    if labelled < MIN_TRAINING_ITEMS:
+        raise Problem(
+            "Training needs at least {needed} labelled items in the train split, and there are {labelled}. "
+            "About 50 labelled items in all are enough to start.",
+            needed=MIN_TRAINING_ITEMS,
+            labelled=labelled,
+        )
+
+
+def freeze(project: Project, folder: Path, progress: Progress) -> Snapshot:
+    """Write the snapshot's files into `folder`, and store them unless the same ones are stored already."""
+    progress.begin(_("Freezing the data"))
+    rows = _tokenised_rows(project, progress)
+    require_enough(len(rows[TRAIN]))
+    dev_is_held_out = not rows[DEV]
+    if dev_is_held_out:
+        rows[TRAIN], rows[DEV] = hold_out(rows[TRAIN])
+
+    folder.mkdir()
+    for split in SPLITS:
+        write_jsonl(folder / f"{split}.jsonl", rows[split])
+    (folder / "labels.json").write_text(json.dumps(project.kind.label_set(project)))
+    digest = _digest(folder)
+    if same := project.snapshots.filter(digest=digest, dev_is_held_out=dev_is_held_out).first():
+        return same
+    name = storage.new_name("snapshots")
+    storage.store(folder, name)
+    counts = {split: len(labelled(rows[split])) for split in SPLITS}
+    return project.snapshots.create(
+        digest=digest, folder=name, counts=counts, dev_is_held_out=dev_is_held_out
+    )
+
+
+def _tokenised_rows(project: Project, progress: Progress) -> dict[str, list[Json]]:
+    kind, total = project.kind, project.items.count()
+    rows: dict[str, list[Json]] = {split: [] for split in SPLITS}
+    for done, (item, judgments, verdict) in enumerate(judge_all(project, project.items.all())):
+        progress.report(fraction=min(1, done / total))
+        is_labelled = verdict.status == Status.LABELLED
+        if item.split == TEST:
+            # All of it is predicted, labelled or not, so that later labels can judge this run too.
+            example = kind.example(judgments.content, verdict.label, keep_unlabelled=True)
+        elif is_labelled:
+            example = kind.example(judgments.content, verdict.label)
+        else:
+            continue
+        row = {"id": item.key, "group": item.group_digest, "labelled": is_labelled}
+        rows[item.split].append(row | example | kind.model_input(example))
+    return rows
+
+
+def labelled(rows: list[Json]) -> list[Json]:
+    return [row for row in rows if row["labelled"]]
+
+
+def stored_examples(snapshot: Snapshot, split: str) -> list[Json]:
+    with storage.scratch() as folder:
+        return labelled(read_jsonl(storage.fetch(f"{snapshot.folder}/{split}.jsonl", folder / split)))
+
+
+def _digest(folder: Path) -> str:
+    digest = hashlib.sha256()
+    for path in sorted(folder.iterdir()):
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()

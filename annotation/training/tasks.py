@@ -1,0 +1,8 @@
+from annotation.celery import app
+from annotation.jobs.attempts import perform_queued
+from annotation.training.runs import TRAIN_TASK, train
+
+
+@app.task(name=TRAIN_TASK)
+def train_job(job_id: int) -> None:
+    perform_queued(job_id, train)

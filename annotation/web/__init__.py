@@ -1,0 +1,1 @@
+"""Pages, API and commands: each loads, authorises and calls one service."""

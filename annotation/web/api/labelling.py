@@ -1,0 +1,86 @@
+"""The endpoints behind the labelling screens. A reply never holds anyone else's work."""
+
+from typing import Annotated, Any
+from uuid import UUID
+
+from django.db import transaction
+from django.shortcuts import get_object_or_404
+from pydantic import Strict
+from rest_framework.decorators import api_view
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.accounts.models import User
+from annotation.domain import Json
+from annotation.domain.problems import Problem, located
+from annotation.domain.shapes import MAX_DEPTH, Shape, validate
+from annotation.projects.models import Member
+from annotation.web.access import member_or_404
+from annotation.work import labelling
+from annotation.work.models import Assignment, Seat
+
+
+class _Submission(Shape):
+    request_id: Annotated[UUID, Strict(False)]
+    answer: Json
+
+
+@api_view(["POST"])
+def work(request: Request, slug: str) -> Response:
+    assert isinstance(request.user, User)
+    member = member_or_404(request.user, slug)
+    return Response(_next(member, labelling.claim(member)))
+
+
+@api_view(["GET"])
+def assignment(request: Request, pk: int) -> Response:
+    member, own = _own(request, pk)
+    assert own.layout is not None
+    latest = own.answers.order_by("pk").last()
+    given = latest and member.project.kind.present_answer(own.layout, latest.value)
+    return Response(_present(member, own) | {"state": own.state, "answer": given})
+
+
+@api_view(["POST"])
+def answer(request: Request, pk: int) -> Response:
+    member, own = _own(request, pk)
+    submission = validate(_Submission, _body(request))
+    with transaction.atomic():  # one commit, and so one wait for the disk, for the answer and the next lease
+        with located(field="answer"):
+            labelling.answer(member, own, submission.request_id, submission.answer)
+        following = labelling.claim(member)
+    return Response({"next": _next(member, following)})
+
+
+@api_view(["POST"])
+def skip(request: Request, pk: int) -> Response:
+    member, own = _own(request, pk)
+    labelling.skip(member, own)
+    return Response({"next": _next(member, labelling.claim(member))})
+
+
+def _body(request: Request) -> Any:
+    try:
+        return request.data
+    except RecursionError:
+        raise Problem("The JSON is nested more than {limit} levels deep.", limit=MAX_DEPTH) from None
+
+
+def _own(request: Request, pk: int) -> tuple[Member, Assignment]:
+    assignments = Assignment.objects.select_related("member__project", "item")
+    own = get_object_or_404(assignments, pk=pk, member__user=request.user, member__active=True)
+    assert own.member
+    return own.member, own
+
+
+def _next(member: Member, lease: Assignment | None) -> Json:
+    if lease:
+        return _present(member, lease)
+    may_free_up = labelling.seats_for(member, Seat.LEASED).exists()
+    return {"assignment": None, "reason": "all_reserved" if may_free_up else "finished"}
+
+
+def _present(member: Member, own: Assignment) -> Json:
+    assert own.layout is not None
+    shown = member.project.kind.present(member.project, own.item.content, own.layout)
+    return {"assignment": own.pk, "item": {"id": own.item.key, **shown}}

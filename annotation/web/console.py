@@ -1,0 +1,129 @@
+"""What all commands share: set-up, errors without a traceback, progress bars and output."""
+
+import gzip
+import json
+import os
+import signal
+import sys
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError
+from tqdm import tqdm
+
+from annotation.domain import Json
+from annotation.domain.problems import Problem, storable
+from annotation.jobs.attempts import Progress, Stopped
+from annotation.projects.models import Project
+from annotation.training.runs import MAX_SEED
+from annotation.web.installation import prepare
+
+_DJANGO_OPTIONS = {"--version", "--verbosity", "--settings", "--pythonpath", "--no-color", "--force-color"}
+
+
+class Command(BaseCommand):
+    requires_system_checks: list[str] = []
+    suppressed_base_arguments = {*_DJANGO_OPTIONS, "--traceback"}
+
+    def run(self, options: Namespace) -> None:
+        raise NotImplementedError
+
+    def run_from_argv(self, argv: list[str]) -> None:
+        # A terminated command ends as an interrupted one does: child stopped, job marked, nothing half-saved.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        for stream in (sys.stdout, sys.stderr):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+        try:
+            super().run_from_argv(argv)
+            sys.stdout.flush()
+        except BrokenPipeError:  # as in `marubatsu export … | head`
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        try:
+            prepare()
+            self.run(Namespace(**options))
+        except Problem as problem:
+            raise CommandError(storable(str(problem))) from None
+        except (Stopped, KeyboardInterrupt):
+            raise CommandError("Cancelled.", returncode=130) from None
+
+    def say(self, message: str) -> None:
+        self.stderr.write(message, style_func=str)
+
+    def result(self, options: Namespace, document: Json, text: str) -> None:
+        self.stdout.write(json.dumps(document, ensure_ascii=False, allow_nan=False) if options.json else text)
+
+
+def add_json(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print one JSON document")
+
+
+def add_set(parser: ArgumentParser, what: str) -> None:
+    def pair(text: str) -> tuple[str, str]:
+        name, equals, value = text.partition("=")
+        if not equals:
+            raise ArgumentTypeError(f"“{text}” is not KEY=VALUE")
+        return name.strip(), value
+
+    parser.add_argument("--set", type=pair, action="append", default=[], metavar="K=V", help=f"change {what}")
+
+
+def add_seed(parser: ArgumentParser) -> None:
+    def seed(text: str) -> int:
+        if not 0 <= int(text) <= MAX_SEED:
+            raise ArgumentTypeError(f"must lie between 0 and {MAX_SEED}")
+        return int(text)
+
+    parser.add_argument("--seed", type=seed, default=0)
+
+
+def find_project(slug: str) -> Project:
+    if project := Project.objects.filter(slug=storable(slug)).first():
+        return project
+    known = ", ".join(Project.objects.values_list("slug", flat=True)) or "—"
+    raise Problem("There is no project “{slug}”. There are: {known}.", slug=slug, known=known)
+
+
+def describe_metrics(project: Project, metrics: Json | None) -> str:
+    if metrics is None:
+        return "No labelled test items, so nothing was measured."
+    return "\n".join(f"{caption}: {figure}" for caption, figure in project.kind.headline(metrics).items())
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """A bar on a terminal; elsewhere a line for each stage. Each epoch gets a line in both."""
+    shown: Json = {"stage": None, "curves": []}
+    layout = "{desc} {percentage:3.0f}%|{bar}| {elapsed}"
+    with tqdm(total=1.0, bar_format=layout, leave=False, disable=None, miniters=0) as bar:
+
+        def watch(state: Json) -> None:
+            if state.get("stage") != shown["stage"]:
+                bar.set_description_str(state["stage"])
+                if bar.disable:
+                    bar.write(f"{state['stage']}…", file=sys.stderr)
+            for point in state.get("curves", [])[len(shown["curves"]) :]:
+                bar.write("  ".join(f"{name} {value:.4g}" for name, value in point.items()), file=sys.stderr)
+            shown.update(state)
+            bar.update((state.get("fraction") or 0) - bar.n)
+
+        yield Progress(watch)
+
+
+@contextmanager
+def output_to(path: Path | None, standard: Any) -> Iterator[Any]:
+    """A file to write text to, gzipped if its name says so; without a path, `standard`."""
+    if path is None:
+        yield standard
+        return
+    try:
+        with (gzip.open if path.suffix == ".gz" else open)(path, "wt", encoding="utf-8") as file:
+            yield file
+    except OSError as error:
+        raise Problem("The file cannot be written: {reason}.", reason=error.strerror).at(
+            file=str(path)
+        ) from None

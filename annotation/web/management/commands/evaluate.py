@@ -1,0 +1,29 @@
+import json
+from argparse import ArgumentParser, Namespace
+
+from annotation.domain.files import Source
+from annotation.domain.splits import SPLITS, TEST
+from annotation.training.predicting import evaluate_file, evaluate_run
+from annotation.training.runs import find_run
+from annotation.web import console
+
+
+class Command(console.Command):
+    help = "Measure a run, or a file of predictions, against the current labels"
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("project")
+        subject = parser.add_mutually_exclusive_group(required=True)
+        subject.add_argument("--run", type=int, metavar="ID")
+        subject.add_argument("--predictions", type=Source.at, metavar="FILE")
+        parser.add_argument("--split", choices=SPLITS, default=TEST)
+        console.add_json(parser)
+
+    def run(self, options: Namespace) -> None:
+        project = console.find_project(options.project)
+        if options.predictions:
+            metrics = evaluate_file(project, options.predictions, options.split)
+        else:
+            with console.progress_bar() as progress:
+                metrics = evaluate_run(find_run(project, options.run), options.split, progress)
+        self.result(options, metrics, json.dumps(metrics, ensure_ascii=False, indent=2))

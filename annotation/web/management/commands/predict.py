@@ -1,0 +1,25 @@
+from argparse import ArgumentParser, Namespace
+
+from annotation.datasets.records import read_inputs
+from annotation.domain.files import Source
+from annotation.domain.jsonl import to_line
+from annotation.training.predicting import predict
+from annotation.training.runs import find_run
+from annotation.web import console
+
+
+class Command(console.Command):
+    help = "Print one prediction a line for the records in a file"
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("project")
+        parser.add_argument("file", type=Source.at)
+        parser.add_argument("--run", type=int, metavar="ID", help="default: the newest")
+
+    def run(self, options: Namespace) -> None:
+        project = console.find_project(options.project)
+        contents = list(read_inputs(options.file, project.kind))
+        with console.progress_bar() as progress:
+            predictions = predict(find_run(project, options.run), contents, progress)
+        for prediction in predictions:
+            self.stdout.write(to_line(prediction))

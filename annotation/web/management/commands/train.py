@@ -1,0 +1,29 @@
+from argparse import ArgumentParser, Namespace
+
+from annotation.domain.model_spec import DEFAULT_PRESET
+from annotation.training.runs import Recipe, train_now
+from annotation.training.vectors import find_vectors
+from annotation.web import console
+
+
+class Command(console.Command):
+    help = "Train a model on a project's labels, and measure it on the test split"
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("project")
+        parser.add_argument("--model", required=True)
+        parser.add_argument("--preset", default=DEFAULT_PRESET, metavar="{compact,paper}")
+        parser.add_argument("--vectors", metavar="NAME", help="word vectors to start from")
+        console.add_set(parser, "a parameter")
+        console.add_seed(parser)
+        console.add_json(parser)
+
+    def run(self, options: Namespace) -> None:
+        project = console.find_project(options.project)
+        vectors = find_vectors(options.vectors) if options.vectors else None
+        recipe = Recipe(options.model, options.preset, dict(options.set), options.seed, vectors)
+        with console.progress_bar() as progress:
+            run = train_now(project, recipe, progress)
+        device = run.job.progress["device"]
+        text = f"Run {run.pk}, on {device}\n{console.describe_metrics(project, run.metrics)}"
+        self.result(options, {"run": run.pk, "metrics": run.metrics, "device": device}, text)

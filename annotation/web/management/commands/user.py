@@ -1,0 +1,42 @@
+from argparse import ArgumentParser, Namespace
+
+from django.db import transaction
+
+from annotation.accounts.tokens import issue_token
+from annotation.accounts.users import ensure_user, password_path
+from annotation.domain.problems import Problem
+from annotation.projects.members import add_member
+from annotation.projects.models import Role
+from annotation.web import console
+from annotation.web.addresses import link_to
+
+
+class Command(console.Command):
+    help = "Add an account, or give an existing one a role, a token and a password link"
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("action", choices=["add"])
+        parser.add_argument("name")
+        parser.add_argument("--project")
+        parser.add_argument("--role", choices=Role.values, help="in that project (default: annotator)")
+        parser.add_argument("--admin", action="store_true", help="a researcher of every project")
+        console.add_json(parser)
+
+    @transaction.atomic
+    def run(self, options: Namespace) -> None:
+        user = ensure_user(options.name)
+        user.is_superuser |= options.admin
+        if options.project:
+            project = console.find_project(options.project)
+            current = project.members.filter(user=user).values_list("role", flat=True).first()
+            user.save()
+            add_member(project, user, options.role or current or Role.ANNOTATOR)
+        elif options.role in (None, Role.RESEARCHER):
+            # An annotator who only needs a new password link must not gain anything by it.
+            user.can_create_projects |= options.role is not None or not user.memberships.exists()
+            user.save()
+        else:
+            raise Problem("The role {role} needs --project.", role=options.role)
+        token, link = issue_token(user), link_to(password_path(user))
+        text = f"Set the password of {user.username} within three days: {link}\nAPI token: {token}"
+        self.result(options, {"user": user.username, "token": token, "password_link": link}, text)

@@ -1,0 +1,19 @@
+from argparse import ArgumentParser, Namespace
+
+from annotation.jobs.models import DEFAULT, QUEUES
+from annotation.jobs.workers import run_worker
+from annotation.quality.scoring import resend_lost_requests
+from annotation.web import console
+
+
+class Command(console.Command):
+    help = "Run one Celery worker: `default` scores and imports, `gpu` trains"
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--queue", choices=QUEUES, required=True)
+
+    def run(self, options: Namespace) -> None:
+        self.say(f"Serving the {options.queue} queue.")
+        run_worker(
+            options.queue, also_sweep=resend_lost_requests if options.queue == DEFAULT else lambda: None
+        )

@@ -1,0 +1,68 @@
+"""Browsing and searching items with their votes."""
+
+from django.core.paginator import Paginator
+from django.db.models import Count, Q
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
+
+from annotation.domain.judgments import Status
+from annotation.domain.splits import SPLITS
+from annotation.domain.text import normalise
+from annotation.projects.models import Role
+from annotation.quality.judging import judge
+from annotation.quality.models import STATUS_CHOICES
+from annotation.web.access import ProjectRequest, page, project_page
+from annotation.work.models import ANSWERED, Seat
+
+PER_PAGE = 50
+
+
+@project_page(Role.REVIEWER, tab="items")
+def items(request: ProjectRequest) -> HttpResponse:
+    project, asked = request.project, request.GET
+    found = project.items.order_by("pk")
+    for word in normalise(asked.get("q", "")[:200].replace("\0", " ")).split():
+        found = found.filter(search_text__contains=word)
+    if asked.get("split") in SPLITS:
+        found = found.filter(split=asked["split"])
+    if (status := asked.get("status")) in STATUS_CHOICES:
+        not_scored = Q(score=None) if status == Status.WAITING else Q()
+        found = found.filter(Q(score__status=status) | not_scored)
+    if annotator := project.members.filter(pk=_number(asked.get("member", ""))).first():
+        found = found.filter(assignments__member=annotator, assignments__state__in=ANSWERED)
+    shown = Paginator(found, PER_PAGE).get_page(asked.get("page"))
+    rows = [(*judged, STATUS_CHOICES[judged.verdict.status]) for judged in judge(project, list(shown))]
+    context = {
+        "page": shown,
+        "rows": rows,
+        "splits": SPLITS,
+        "statuses": STATUS_CHOICES,
+        "annotator": annotator,
+    }
+    return page(request, "annotation/items.html", context)
+
+
+def _number(text: str) -> int:
+    return int(text) if text.isdecimal() and len(text) < 18 else 0
+
+
+@project_page(Role.REVIEWER, tab="items")
+def item(request: ProjectRequest, pk: int) -> HttpResponse:
+    project = request.project
+    [(item, judgments, verdict)] = judge(project, [get_object_or_404(project.items, pk=pk)])
+    seats = (
+        item.assignments.exclude(state=Seat.OPEN)
+        .select_related("member")
+        .annotate(revisions=Count("answers"))
+    )
+    context = {
+        "item": item,
+        "status": verdict.status,
+        "status_name": STATUS_CHOICES[verdict.status],
+        "seats": seats.order_by("pk"),
+        "open_seats": item.assignments.filter(state=Seat.OPEN).count(),
+        "previous": project.items.filter(pk__lt=pk).order_by("pk").last(),
+        "next": project.items.filter(pk__gt=pk).order_by("pk").first(),
+        "shown": project.kind.describe(judgments, verdict),
+    }
+    return page(request, "annotation/item.html", context)

@@ -1,0 +1,53 @@
+"""An annotator's own pages. The screen itself talks to the API."""
+
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.middleware.csrf import get_token
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from annotation.projects.models import Role
+from annotation.web.access import ProjectRequest, page, project_page
+from annotation.work import labelling
+from annotation.work.models import Seat
+
+PER_PAGE = 50
+TRAIL = 200  # how far back the screen's own "previous" goes; the list of answers has them all
+
+
+@project_page(Role.ANNOTATOR, tab="label")
+@never_cache
+def label(request: ProjectRequest) -> HttpResponse:
+    answered = labelling.answered_by(request.member)
+    setup = {
+        "workUrl": reverse("api-work", args=[request.project.slug]),
+        "assignmentUrl": reverse("api-assignment", args=[0]).removesuffix("0/"),
+        "csrfToken": get_token(request),
+        # Drafts live in the browser, which may meet several people, and installations, at one address.
+        "draftPrefix": f"marubatsu:{request.project.created_at.timestamp()}:{request.member.pk}:",
+        "trail": list(answered.values_list("pk", flat=True)[:TRAIL])[::-1],
+        "done": answered.count(),
+    }
+    has_skipped = request.member.assignments.filter(state=Seat.SKIPPED).exists()
+    return page(
+        request, f"{request.project.kind_name}/label.html", {"setup": setup, "has_skipped": has_skipped}
+    )
+
+
+@project_page(Role.ANNOTATOR, tab="answers")
+def my_answers(request: ProjectRequest) -> HttpResponse:
+    answered = labelling.answered_by(request.member).select_related("item__project")
+    return page(
+        request,
+        "annotation/answers.html",
+        {"page": Paginator(answered, PER_PAGE).get_page(request.GET.get("page"))},
+    )
+
+
+@project_page(Role.ANNOTATOR)
+@require_POST
+def restore_skipped(request: ProjectRequest) -> HttpResponse:
+    labelling.restore_skipped(request.member)
+    return redirect("label", request.project.slug)

@@ -1,0 +1,89 @@
+"""The list of projects, and each one's overview and settings."""
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.db.models import Count
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+
+from annotation.accounts.models import User
+from annotation.datasets.splitting import deal_again
+from annotation.jobs.models import State
+from annotation.projects.members import add_member, projects_of
+from annotation.projects.models import Project, Role
+from annotation.quality import progress
+from annotation.quality.reconfiguring import save_settings
+from annotation.training.runs import finished_runs
+from annotation.web.access import ProjectRequest, page, posted, project_page
+from annotation.web.forms.base import OptionsForm
+from annotation.web.forms.projects import NewProjectForm, SettingsForm
+from annotation.work.marks import unscored_items
+
+
+def healthz(request: HttpRequest) -> HttpResponse:
+    Project.objects.exists()
+    return HttpResponse("ok\n", content_type="text/plain")
+
+
+@login_required
+def home(request: HttpRequest) -> HttpResponse:
+    assert isinstance(request.user, User)
+    projects = projects_of(request.user).annotate(size=Count("items")).order_by("-pk")
+    return render(request, "annotation/home.html", {"projects": projects})
+
+
+@login_required
+def new_project(request: HttpRequest) -> HttpResponse:
+    assert isinstance(request.user, User)
+    if not (request.user.can_create_projects or request.user.is_superuser):
+        raise PermissionDenied
+    form = NewProjectForm(posted(request))
+    if not form.is_valid():
+        return render(request, "annotation/new_project.html", {"form": form})
+    with transaction.atomic():
+        project = form.save()
+        add_member(project, request.user, Role.RESEARCHER)
+    return redirect("overview", project.slug)
+
+
+@project_page(Role.ANNOTATOR, tab="overview")
+def overview(request: ProjectRequest) -> HttpResponse:
+    project = request.project
+    if request.member.role != Role.RESEARCHER:
+        return redirect("label", project.slug)
+    seats = progress.seat_counts(project)
+    context = {
+        "splits": progress.split_counts(project),
+        "seats": seats,
+        "all_seats": seats["submitted"] + seats["leased"] + seats["open"],
+        "tallies": progress.tallies(project),
+        "unscored": unscored_items().filter(project=project).count(),
+        "warnings": project.kind.warnings(project),
+        "latest": finished_runs(project).first(),
+    }
+    return page(request, "annotation/overview.html", context)
+
+
+@project_page(tab="settings")
+def settings(request: ProjectRequest) -> HttpResponse:
+    # The form writes into its instance even when invalid, and the page must still show what is stored.
+    project = Project.objects.get(pk=request.project.pk)
+    form, rules = SettingsForm(posted(request), project), OptionsForm(posted(request), project.rules)
+    can_deal_again = not project.runs.exclude(job__state__in=[State.FAILED, State.CANCELLED]).exists()
+    if form.is_valid() and rules.is_valid():
+        project.rule_values = rules.cleaned_data
+        save_settings(project)
+        if can_deal_again and "deal_again" in request.POST:
+            deal_again(project)
+        messages.success(request, _("Saved."))
+        return redirect(request.path)
+    context = {
+        "form": form,
+        "rules": rules,
+        "splits": progress.split_counts(project),
+        "can_deal_again": can_deal_again,
+    }
+    return page(request, "annotation/settings.html", context)

@@ -1,0 +1,91 @@
+"""Starting, following and cancelling a retrain."""
+
+from django.core.paginator import Paginator
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from annotation.domain.model_spec import DEFAULT_PRESET
+from annotation.domain.options import options_of
+from annotation.domain.problems import Problem
+from annotation.jobs.queueing import cancel
+from annotation.quality.progress import split_counts
+from annotation.training.runs import Recipe, find_spec, queue_run
+from annotation.web.access import ProjectRequest, page, posted, project_page
+from annotation.web.charts import Line, line_chart
+from annotation.web.forms.base import OptionsForm
+from annotation.web.forms.training import RunForm
+
+PER_PAGE = 25
+
+
+@project_page(tab="runs")
+def runs(request: ProjectRequest) -> HttpResponse:
+    shown = Paginator(request.project.runs.select_related("job", "snapshot"), PER_PAGE).get_page(
+        request.GET.get("page")
+    )
+    return page(
+        request, "annotation/runs.html", {"page": shown, "busy": any(run.job.unfinished for run in shown)}
+    )
+
+
+@project_page(tab="runs")
+def new_run(request: ProjectRequest) -> HttpResponse:
+    project = request.project
+    preset = request.GET.get("preset", DEFAULT_PRESET)
+    try:
+        spec = find_spec(project, request.GET.get("model") or next(iter(project.kind.models)))
+        params = OptionsForm(posted(request), spec.resolve(preset, {}))
+    except Problem:
+        raise Http404 from None
+    form = RunForm(posted(request), spec)
+    if form.is_valid() and params.is_valid():
+        try:
+            run = queue_run(
+                project, Recipe(spec.name, preset, params.cleaned_data, **form.cleaned_data), request.user
+            )
+            return redirect("run", project.slug, run.pk)
+        except Problem as problem:
+            form.add_error(None, problem.render(_))
+    context = {
+        "spec": spec,
+        "preset": preset,
+        "form": form,
+        "params": params,
+        "splits": split_counts(project),
+    }
+    return page(request, "annotation/new_run.html", context)
+
+
+@project_page(tab="runs")
+def run(request: ProjectRequest, pk: int) -> HttpResponse:
+    run = get_object_or_404(request.project.runs, pk=pk)
+    curves = run.job.progress.get("curves", [])
+    epochs = [point["epoch"] for point in curves]
+
+    def line(name: str, key: str) -> Line:
+        return Line(name, [point[key] for point in curves])
+
+    options = options_of(run.spec.params)
+    context = {
+        "run": run,
+        "job": run.job,
+        "loss_chart": line_chart(
+            epochs, [line("train", "train_loss"), line("dev", "dev_loss")], _("Epoch"), _("Loss")
+        ),
+        "score_chart": line_chart(epochs, [line("dev", "dev_score")], _("Epoch"), _("Dev score")),
+        "params": [
+            (options[name].label if name in options else name, name, value)
+            for name, value in run.params.items()
+        ],
+        "dev_headline": request.project.kind.headline(run.dev_metrics) if run.dev_metrics else {},
+    }
+    return page(request, "annotation/run.html", context)
+
+
+@project_page()
+@require_POST
+def cancel_run(request: ProjectRequest, pk: int) -> HttpResponse:
+    cancel(get_object_or_404(request.project.runs, pk=pk).job)
+    return redirect("run", request.project.slug, pk)

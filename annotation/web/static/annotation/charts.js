@@ -1,0 +1,67 @@
+// Draws the charts that annotation/web/charts.py describes.
+
+const COLOURS = ["#4565b0", "#d1703c", "#2a9178", "#a75ba6", "#b8922a", "#c9506b", "#4aa0c4", "#7a8b3a"];
+const MARKERS = ["circle", "square", "diamond", "triangle-up", "cross", "star", "triangle-down", "x"];
+
+const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
+
+/** Plotly reads a subset of HTML in every label, and decodes these entities. */
+const plain = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+
+const axis = (title, more) => ({
+  title: { text: plain(title), standoff: 8 },
+  gridcolor: colour("line"),
+  zeroline: false,
+  automargin: true,
+  fixedrange: true,
+  ...more,
+});
+
+const kinds = {
+  lines: (chart) => ({
+    data: chart.lines.map((line, index) => ({
+      name: plain(line.name),
+      x: chart.x,
+      y: line.values,
+      mode: line.is_floor ? "lines" : "lines+markers",
+      line: line.is_floor ? { color: colour("muted"), dash: "dash" } : { color: COLOURS[index % COLOURS.length] },
+      marker: { symbol: MARKERS[index % MARKERS.length], size: 7 },
+    })),
+    layout: {
+      height: chart.isFraction ? 360 : 270,
+      hovermode: "x unified",
+      showlegend: true,
+      legend: { orientation: "h", y: 1.02, yanchor: "bottom" },
+      xaxis: axis(chart.xTitle, { dtick: Math.max(1, Math.ceil(chart.x.length / 12)), showgrid: false, visible: chart.x.length > 0 }),
+      yaxis: axis(chart.yTitle, { hoverformat: ".3f", visible: chart.x.length > 0, ...(chart.isFraction && { range: [0, 1.02] }) }),
+    },
+  }),
+  bars: (chart) => ({
+    data: [{ type: "bar", orientation: "h", x: chart.values, y: chart.names.map(plain), marker: { color: COLOURS[0] } }],
+    layout: {
+      height: 70 + 33 * chart.names.length,
+      bargap: 0.45,
+      xaxis: axis(chart.title, { hoverformat: ".1f", ...(chart.limit && { range: [0, chart.limit] }) }),
+      yaxis: axis("", { type: "category", autorange: "reversed", ticklabelstandoff: 8 }),
+    },
+  }),
+};
+
+function drawAll() {
+  for (const source of document.querySelectorAll("[data-chart]")) {
+    const chart = JSON.parse(source.textContent);
+    const { data, layout } = kinds[chart.type](chart);
+    const look = {
+      paper_bgcolor: colour("card"),
+      plot_bgcolor: colour("card"),
+      font: { family: getComputedStyle(document.body).fontFamily, color: colour("ink") },
+      margin: { t: 10, r: 16, b: 10, l: 10 },
+    };
+    const figure = document.getElementById(source.dataset.chart);
+    figure.style.height = `${layout.height}px`;
+    Plotly.react(figure, data, { ...look, ...layout }, { displayModeBar: false, responsive: true });
+  }
+}
+
+drawAll();
+document.addEventListener("refreshed", drawAll);

@@ -1,0 +1,210 @@
+// What both labelling screens share: fetching work, drafts, undo, earlier answers and saving.
+import { call, newRequestId } from "./api.js";
+import { byId, onPress, word } from "./dom.js";
+import { Drafts } from "./drafts.js";
+import { belongsToIme, isForTarget, shortcutOf } from "./keys.js";
+
+const RETRY_MS = 10_000;
+
+/**
+ * A screen draws one item and the `work` on it, which is plain data that it never mutates. It has:
+ *   workFrom(item, answer)  the work for a saved answer, or for none
+ *   show(item, work)        start on an item
+ *   draw(work)              redraw after a change or an undo
+ *   finish()                what Enter does; it calls `session.submit` if the work is complete
+ *   press(shortcut, event)  its own keys; true if it used this one
+ */
+export class Session {
+  work;
+  #screen;
+  #setup = JSON.parse(byId("setup").textContent);
+  #drafts = new Drafts(this.#setup.draftPrefix);
+  #trail = this.#setup.trail; // the assignments answered or skipped, oldest first
+  #current = { assignment: null };
+  #undoable = [];
+  #busy = false;
+  #retry;
+
+  start(screen) {
+    this.#screen = screen;
+    const actions = {
+      back: () => this.#step(-1),
+      forward: () => this.#step(1),
+      undo: () => this.#undo(),
+      skip: () => this.#skip(),
+      submit: () => this.#current.assignment && screen.finish(),
+    };
+    for (const [id, action] of Object.entries(actions)) onPress(byId(id), action);
+    const keys = { b: actions.back, n: actions.forward, u: actions.undo, s: actions.skip, Enter: actions.submit, g: toggleGuideline };
+    document.addEventListener("keydown", (event) => this.#press(event, keys));
+    this.#resume();
+  }
+
+  change(work) {
+    if (this.#busy) return;
+    this.#undoable.push(this.work);
+    this.#keep(work);
+  }
+
+  say(text, tone = "warning") {
+    Object.assign(byId("message"), { textContent: text, hidden: !text, className: `notice ${tone}` });
+  }
+
+  submit(answer) {
+    const { assignment, answer: saved } = this.#current;
+    return this.#request(async () => {
+      // The same answer goes under the same id, so that a retry of what did arrive stores nothing.
+      const before = this.#drafts.get(assignment)?.sent;
+      const isRetry = JSON.stringify(before?.answer) === JSON.stringify(answer);
+      const sent = isRetry ? before : { request_id: newRequestId(), answer };
+      this.#drafts.set(assignment, { work: this.work, sent });
+      const { next } = await this.#post(`${assignment}/answer/`, sent);
+      if (!saved) byId("done").textContent = Number(byId("done").textContent) + 1;
+      this.#moveOn(next);
+    }, word("notSaved"));
+  }
+
+  #skip() {
+    if (byId("skip").disabled) return;
+    this.#request(async () => {
+      const { next } = await this.#post(`${this.#current.assignment}/skip/`);
+      byId("restore").hidden = false;
+      this.#moveOn(next);
+    });
+  }
+
+  #moveOn(next) {
+    const { assignment } = this.#current;
+    this.#drafts.delete(assignment);
+    if (!this.#trail.includes(assignment)) this.#trail.push(assignment);
+    this.#trail = this.#trail.filter((earlier) => earlier !== next.assignment);
+    this.#open(next);
+  }
+
+  #resume() {
+    const wanted = Number(location.hash.slice(1)) || this.#drafts.unconfirmed();
+    if (!wanted) return this.#claim();
+    this.#request(async () => {
+      try {
+        this.#open(await this.#get(wanted));
+      } catch (error) {
+        if (error.status !== 404) throw error;
+        this.#open(await this.#lease());
+      }
+    });
+  }
+
+  async #claim() {
+    await this.#request(async () => this.#open(await this.#lease()));
+    if (!this.#current.assignment) this.#retryLater();
+  }
+
+  #retryLater() {
+    clearTimeout(this.#retry);
+    if (this.#current.reason !== "finished") this.#retry = setTimeout(() => this.#claim(), RETRY_MS);
+  }
+
+  get #place() {
+    const place = this.#trail.indexOf(this.#current.assignment);
+    return place < 0 ? this.#trail.length : place;
+  }
+
+  get #isRevisit() {
+    return Boolean(this.#current.answer) || this.#place < this.#trail.length;
+  }
+
+  #step(by) {
+    const place = this.#place + by;
+    if (place < 0 || (by > 0 && !this.#isRevisit)) return;
+    if (place >= this.#trail.length) this.#claim();
+    else this.#request(async () => this.#open(await this.#get(this.#trail[place])));
+  }
+
+  /** With nothing to undo in this item, the last thing done was to leave the one before. */
+  #undo() {
+    if (this.#busy) return;
+    if (this.#undoable.length) this.#keep(this.#undoable.pop());
+    else if (!this.#isRevisit) this.#step(-1);
+  }
+
+  #open(reply) {
+    this.#current = reply;
+    this.#undoable = [];
+    clearTimeout(this.#retry);
+    const { assignment, item, answer, reason } = reply;
+    const draft = this.#drafts.get(assignment);
+    for (const id of ["finished", "all_reserved"]) byId(id).hidden = reason !== id;
+    for (const id of ["screen", "actions"]) byId(id).hidden = !assignment;
+    byId("revisiting").hidden = byId("forward").hidden = !this.#isRevisit;
+    byId("back").disabled = this.#place === 0;
+    byId("skip").disabled = !assignment || Boolean(answer);
+    this.say("");
+    this.#markAddress(draft || this.#isRevisit);
+    if (!assignment) return this.#retryLater();
+    byId("screen").dataset.item = item.id;
+    this.work = draft?.work ?? this.#screen.workFrom(item, answer);
+    scrollTo(0, 0);
+    this.#screen.show(item, this.work);
+    if (draft?.sent) this.say(word("unconfirmed"), "error");
+  }
+
+  #keep(work) {
+    this.work = work;
+    this.#drafts.set(this.#current.assignment, { ...this.#drafts.get(this.#current.assignment), work });
+    this.#markAddress(true);
+    this.say("");
+    this.#screen.draw(work);
+  }
+
+  /** A reload comes back to the item in the address, even if its lease has ended meanwhile. */
+  #markAddress(worthReturning) {
+    const hash = worthReturning ? `#${this.#current.assignment}` : "";
+    if (location.hash !== hash) history.replaceState(null, "", location.pathname + hash);
+  }
+
+  #press(event, keys) {
+    if (event.defaultPrevented || event.altKey || isForTarget(event)) return;
+    const shortcut = shortcutOf(event);
+    if (shortcut === "Enter" && (event.repeat || belongsToIme(event))) return;
+    if (event.ctrlKey || event.metaKey) {
+      if (shortcut !== "z" || event.shiftKey) return;
+      this.#undo();
+    } else if (Object.hasOwn(keys, shortcut)) {
+      if (!event.repeat) keys[shortcut]();
+    } else if (this.#busy || !this.#current.assignment || !this.#screen.press(shortcut, event)) return;
+    event.preventDefault();
+  }
+
+  /** One request at a time. If it fails, the screen stays as it is and says why. */
+  async #request(action, consequence = "") {
+    if (this.#busy) return;
+    byId("screen").ariaBusy = this.#busy = true;
+    try {
+      await action();
+    } catch (error) {
+      this.say(`${error.message} ${consequence}`, "error");
+    } finally {
+      byId("screen").ariaBusy = this.#busy = false;
+    }
+  }
+
+  #lease() {
+    return call("POST", this.#setup.workUrl, this.#setup.csrfToken);
+  }
+
+  #get(assignment) {
+    return call("GET", `${this.#setup.assignmentUrl}${assignment}/`, this.#setup.csrfToken);
+  }
+
+  #post(path, body) {
+    return call("POST", this.#setup.assignmentUrl + path, this.#setup.csrfToken, body);
+  }
+}
+
+function toggleGuideline() {
+  const guideline = byId("guideline");
+  const isInView = guideline.open && guideline.getBoundingClientRect().top < innerHeight / 2;
+  guideline.open = !isInView;
+  if (guideline.open) guideline.scrollIntoView();
+  else scrollTo(0, 0);
+}

@@ -1,0 +1,85 @@
+"""Filters and tags that every template has."""
+
+import json
+
+from django import template
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.safestring import SafeString, mark_safe
+from django.utils.translation import gettext
+from markdown_it import MarkdownIt
+
+from annotation.domain import Json
+from annotation.domain.problems import Problem
+from annotation.jobs.workers import unserved_queues
+from annotation.projects.models import Project
+
+register = template.Library()
+
+NOTHING = "—"
+
+# No raw HTML, and no images: one could report each reader to another host.
+_markdown = MarkdownIt("js-default", {"html": False, "breaks": True}).disable("image")
+
+
+@register.filter
+def markdown(text: str) -> SafeString:
+    return mark_safe(_markdown.render(text))
+
+
+@register.filter
+def percent(fraction: float | None) -> str:
+    return NOTHING if fraction is None else f"{fraction:.1%}"
+
+
+@register.filter
+def decimal(number: float | None, places: int = 3) -> str:
+    return NOTHING if number is None else f"{number:z.{places}f}".replace("-", "−")
+
+
+@register.filter
+def clock(seconds: float | None) -> str:
+    if seconds is None:
+        return NOTHING
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes}:{rest:02}" if minutes < 60 else f"{minutes // 60}:{minutes % 60:02}:{rest:02}"
+
+
+@register.filter
+def as_json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, indent=2)
+
+
+@register.filter
+def explain(problem: Problem) -> str:
+    return problem.render(gettext)
+
+
+@register.filter
+def translated(text: str) -> str:
+    """For a text that was marked in Python. `{% translate %}` would double any % in it."""
+    return gettext(text) if text else ""
+
+
+@register.filter
+def kind_template(project: Project, name: str) -> str:
+    return f"{project.kind_name}/{name}.html"
+
+
+@register.filter
+def dashboard_url(project: Project) -> str:
+    return reverse(f"{project.kind_name}:dashboard", args=[project.slug])
+
+
+@register.simple_tag(takes_context=True)
+def tab(context: template.Context, name: str, route: str, caption: str) -> SafeString:
+    request = context["request"]
+    current = "page" if request.tab == name else "false"
+    return format_html(
+        '<a href="{}" aria-current="{}">{}</a>', reverse(route, args=[request.project.slug]), current, caption
+    )
+
+
+@register.inclusion_tag("annotation/parts/worker_warning.html")
+def worker_warning(*queues: str) -> Json:
+    return {"queues": [queue for queue in unserved_queues() if queue in queues]}

@@ -1,0 +1,1 @@
+"""Seats on items, and the answers that fill them."""

@@ -1,0 +1,64 @@
+"""Keeping as many seats on an item as its overlap. Callers hold the project's lock."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from annotation.domain.batches import batched
+from annotation.projects.models import Item, Project
+from annotation.work.marks import mark_changed
+from annotation.work.models import Assignment, Seat
+
+
+def reconcile(project: Project, item_ids: Iterable[int]) -> None:
+    """Open the seats that are missing and close those that are spare. A taken seat is never closed."""
+    for batch in batched(item_ids):
+        seats: dict[tuple[int, str], list[int]] = defaultdict(list)
+        rows = Assignment.objects.filter(item__in=batch).order_by("answered_at", "pk")
+        for pk, item_id, state in rows.values_list("pk", "item", "state"):
+            seats[item_id, state].append(pk)
+
+        opened, closed, promoted, started = [], [], [], []
+        for item_id, overlap, needed in Item.objects.filter(pk__in=batch).values_list(
+            "pk", "overlap", "needs_answers"
+        ):
+            taken = len(seats[item_id, Seat.LEASED]) + len(seats[item_id, Seat.SUBMITTED])
+            free = max(0, overlap - taken) if needed else 0
+            # An answer that is already paid for fills a free seat before anyone is asked again.
+            surplus = seats[item_id, Seat.SURPLUS][:free]
+            free -= len(surplus)
+            promoted += surplus
+            already_open = seats[item_id, Seat.OPEN]
+            closed += already_open[free:]
+            opened += [
+                Assignment(project=project, item_id=item_id, unstarted=not taken)
+                for _ in range(free - len(already_open))
+            ]
+            if taken and already_open:
+                started.append(item_id)
+
+        for spare in batched(closed):
+            Assignment.objects.filter(pk__in=spare).delete()
+        Assignment.objects.bulk_create(opened)
+        mark_started(started)
+        if promoted:
+            Assignment.objects.filter(pk__in=promoted).update(state=Seat.SUBMITTED)
+            mark_changed(project, Item.objects.filter(assignments__in=promoted))
+
+
+def mark_started(item_ids: list[int]) -> None:
+    Assignment.objects.filter(item__in=item_ids, state=Seat.OPEN).update(unstarted=False)
+
+
+def release(project: Project, leases: QuerySet[Assignment], state: Seat) -> None:
+    """End leases without an answer, and reopen their seats."""
+    if item_ids := list(leases.values_list("item", flat=True)):
+        leases.update(state=state)
+        reconcile(project, set(item_ids))
+
+
+def expire_leases(project: Project) -> None:
+    overdue = project.assignments.filter(state=Seat.LEASED, expires_at__lte=timezone.now())
+    release(project, overdue, Seat.EXPIRED)

@@ -1,0 +1,144 @@
+"""Intents and slots, as the loop sees them."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from django.utils.translation import gettext
+
+from annotation.domain import Json
+from annotation.domain.judgments import Judgments, Verdict
+from annotation.domain.model_spec import ModelSpec
+from annotation.domain.problems import Problem
+from annotation.domain.problems import gettext_noop as _
+from annotation.domain.shapes import validate
+from annotation.domain.tokens import tokenise
+from annotation.projects.kinds import TaskKind
+from annotation.projects.models import Project
+from annotation.web.templating import percent
+from nlu import demo, labels
+from nlu.domain import examples, majority, records, tagging
+from nlu.domain.metrics import score_predictions
+from nlu.domain.params import MODELS
+from nlu.domain.spans import as_slots, as_spans, split_at_edges, to_tags
+from nlu.models import Intent
+
+
+@dataclass(frozen=True)
+class Rules:
+    """A majority needs no settings."""
+
+
+class Nlu:
+    name = "nlu"
+    title = _("Intents and slots")
+    summary = _("Tag each utterance's intent and slots, and train a model that predicts both.")
+    rules: type = Rules
+    models: Mapping[str, ModelSpec] = MODELS
+    demo_slug = demo.SLUG
+    tallies: Mapping[str, str] = {
+        "spans": _("Agreed spans"),
+        "disputed_intent": _("Disputed over the intent"),
+        "disputed_slots": _("Disputed over a span"),
+    }
+
+    parse = staticmethod(records.parse)
+    add_final = staticmethod(records.add_final)
+    record = staticmethod(records.record)
+    label_set = staticmethod(labels.label_set)
+    model_input = staticmethod(examples.model_input)
+
+    def create_demo(self, project: Project) -> list[Json]:
+        project.name, project.guideline = demo.NAME, demo.GUIDELINE
+        labels.add_labels(project, Intent, demo.INTENTS)
+        for name, (description, intents) in demo.SLOTS.items():
+            slot = project.slots.create(name=name, description=description)
+            slot.intents.set(project.intents.filter(name__in=intents))
+        return demo.records()
+
+    def recognises(self, record: Json) -> bool:
+        return "text" in record and "candidates" not in record
+
+    def has_context(self, content: Json) -> bool:
+        return True  # an utterance stands alone
+
+    def identity(self, content: Json) -> Json:
+        return content
+
+    def texts(self, content: Json) -> list[str]:
+        return [content["text"]]
+
+    def default_group(self, content: Json) -> str:
+        return content["text"]
+
+    def learn_labels(self, project: Project, imported: Iterable[Judgments]) -> None:
+        given = (label for each in imported for label in [*each.answers.values(), each.final or {}])
+        for model, names in labels.names_in(given).items():
+            labels.add_labels(project, model, dict.fromkeys(sorted(names), ""))
+
+    def needs_answers(self, final: Json) -> bool:
+        return False
+
+    def lay_out(self, project: Project, content: Json) -> Json:
+        return {}
+
+    def present(self, project: Project, content: Json, layout: Json) -> Json:
+        tokens = examples.model_input(content)["tokens"]
+        return {"text": content["text"], "tokens": tokens, "labels": labels.describe_labels(project)}
+
+    def clean_answer(self, project: Project, content: Json, layout: Json, answer: object) -> Json:
+        return tagging.clean_answer(content["text"], answer, labels.label_set(project))
+
+    def present_answer(self, layout: Json, stored: Json) -> Json:
+        return stored
+
+    def merge(self, judgments: Judgments, overlap: int, rules: Rules) -> Verdict:
+        return majority.merge(judgments, overlap)
+
+    def warnings(self, project: Project) -> list[str]:
+        if project.intents.exists() or project.slots.exists():
+            return []
+        return [gettext("This project has no intents or slots yet. A researcher must define them first.")]
+
+    def describe(self, judgments: Judgments, verdict: Verdict) -> Json:
+        """The paper's Table 1, with a row of tags for the label and for each annotator."""
+        text = judgments.content["text"]
+        rows = [(None, verdict.label)] * bool(verdict.label) + list(judgments.answers.items())
+        spans = [as_spans(label.get("slots", ())) for name, label in rows]
+        pieces = split_at_edges(
+            [token[:2] for token in tokenise(text)], [span for row in spans for span in row]
+        )
+        return {
+            "text": text,
+            "pieces": [text[start:end] for start, end in pieces],
+            "is_final": bool(judgments.final),
+            "rows": [
+                {
+                    "annotator": name,
+                    "intent": label.get("intent"),
+                    "tags": to_tags(pieces, own) if "slots" in label else [],
+                }
+                for (name, label), own in zip(rows, spans, strict=True)
+            ],
+        }
+
+    def example(self, content: Json, label: Json, keep_unlabelled: bool = False) -> Json:
+        return content | label
+
+    def evaluate(self, examples: Sequence[Json], predictions: Mapping[str, Json]) -> Json:
+        return score_predictions((example, predictions[example["id"]]) for example in examples)
+
+    def clean_prediction(self, content: Json, prediction: Json) -> Json:
+        if not prediction.keys() & {"intent", "slots"}:
+            raise Problem("A prediction needs “intent” or “slots”.")
+        given = validate(records.Labels, prediction)
+        return {"intent": given.intent, "slots": as_slots(given.spans(content["text"]))}
+
+    def headline(self, metrics: Json) -> dict[str, str]:
+        return {
+            gettext("Intent accuracy"): percent(metrics["intent_accuracy"]),
+            gettext("Slot F1"): percent(metrics["slot_f1"]),
+            gettext("Exact match"): percent(metrics["exact_match"]),
+        }
+
+
+KIND: TaskKind = Nlu()

@@ -1,0 +1,114 @@
+// The intent and slot screen. Its work is {intent, slots}, as in an answer.
+import { byId, element, onPress, word } from "../annotation/dom.js";
+import { Session } from "../annotation/session.js";
+import { Picker } from "./picker.js";
+import { overlaps, Sentence } from "./sentence.js";
+
+const SLOT_KEYS = [..."1234567890"];
+const GOLDEN_ANGLE = 137.5; // keeps the hues of neighbouring slots far apart
+const hasKeyboard = matchMedia("(hover: hover)").matches;
+
+const session = new Session();
+let labels;
+
+const allowedBy = (intent) => labels.slots.filter(({ intents }) => !intents.length || intents.includes(intent));
+
+const sentence = new Sentence(byId("sentence"), (selected) => {
+  byId("untag").disabled = !selected || !session.work.slots.some((span) => overlaps(span, selected));
+});
+
+const shared = { leave: () => byId("sentence").focus({ preventScroll: true }), undo: () => byId("undo").click() };
+const intents = new Picker(byId("intents"), { ...shared, pick: chooseIntent });
+const slots = new Picker(byId("slots"), {
+  ...shared,
+  pick: tag,
+  decorate(node, label) {
+    paint(node, label.name);
+    const key = SLOT_KEYS[allowedBy(session.work.intent).indexOf(label)];
+    if (key) node.prepend(element("kbd", {}, key));
+  },
+});
+
+function paint(node, label) {
+  const hue = (215 + GOLDEN_ANGLE * labels.slots.findIndex(({ name }) => name === label)) % 360;
+  node.dataset.hue = "";
+  node.style.setProperty("--hue", hue);
+}
+
+function chooseIntent(intent) {
+  const before = session.work.slots;
+  const kept = before.filter(({ label }) => allowedBy(intent).some(({ name }) => name === label));
+  session.change({ intent, slots: kept });
+  if (kept.length < before.length) session.say(word("tagsRemoved"));
+}
+
+/** Tag the selection, in place of any span that it touches; with no label, only remove those. */
+function tag(label) {
+  const selected = sentence.selection;
+  if (!selected) return session.say(word("selectFirst"));
+  const spans = session.work.slots.filter((span) => !overlaps(span, selected));
+  if (label) spans.push({ ...selected, label });
+  session.change({ ...session.work, slots: spans.sort((a, b) => a.start - b.start) });
+  sentence.restAt(selected.end);
+}
+
+function switchUnit() {
+  sentence.byCharacter = !sentence.byCharacter;
+  byId("by-character").ariaPressed = sentence.byCharacter;
+}
+
+function draw({ intent, slots: spans }) {
+  sentence.draw(spans, paint);
+  byId("chosen-intent").textContent = intent ?? "—";
+  intents.offer(labels.intents, intent);
+  slots.offer(allowedBy(intent));
+  byId("no-slots").hidden = allowedBy(intent).length > 0;
+  byId("no-slots").textContent = word(intent ? "noSlots" : "intentFirst");
+}
+
+onPress(byId("by-character"), switchUnit);
+onPress(byId("untag"), () => tag(null));
+
+session.start({
+  workFrom: (item, answer) => ({ intent: answer?.intent ?? null, slots: answer?.slots ?? [] }),
+
+  show(item, work) {
+    labels = item.labels;
+    for (const id of ["intents", "intent-line"]) byId(id).hidden = !labels.intents.length;
+    for (const id of ["slots", "by-character"]) byId(id).hidden = !labels.slots.length;
+    sentence.show(item.text, item.tokens);
+    byId("by-character").ariaPressed = false;
+    draw(work);
+    if (!labels.intents.length && !labels.slots.length) session.say(word("noLabels"));
+    // On a phone, focusing the box would cover the text with the keyboard.
+    if (labels.intents.length && !work.intent && hasKeyboard) intents.focus();
+    else shared.leave();
+  },
+
+  draw,
+
+  finish() {
+    const { intent, slots: spans } = session.work;
+    if (labels.intents.length && !intent) {
+      session.say(word("chooseIntent"));
+      intents.focus();
+    } else {
+      // A project without slots leaves them unlabelled, in case it gains some later.
+      session.submit({ ...(intent && { intent }), ...(labels.slots.length && { slots: spans }) });
+    }
+  },
+
+  press(shortcut, event) {
+    const slot = allowedBy(session.work.intent)[SLOT_KEYS.indexOf(shortcut)];
+    if (slot) tag(slot.name);
+    else if (shortcut === "ArrowRight") sentence.move(1, event.shiftKey);
+    else if (shortcut === "ArrowLeft") sentence.move(-1, event.shiftKey);
+    else if (shortcut === "Backspace" || shortcut === "Delete") tag(null);
+    else if (shortcut === "Escape") sentence.restAt(0);
+    else if (shortcut === "c") switchUnit();
+    else if (shortcut === "i") intents.focus();
+    else if (shortcut === "/") slots.focus();
+    else return false;
+    return true;
+  },
+});

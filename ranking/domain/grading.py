@@ -1,0 +1,74 @@
+"""The ○/△/× tool's pages of candidates, and what makes an answer whole."""
+
+import random
+import secrets
+
+from pydantic import Field
+
+from annotation.domain import Json
+from annotation.domain.batches import batched
+from annotation.domain.problems import Problem, located
+from annotation.domain.shapes import Shape, validate
+from ranking.domain.records import Grade
+from ranking.domain.rules import CIRCLE, Rules
+
+
+class _Answer(Shape):
+    grades: dict[str, Grade]
+    passed: bool = Field(default=False, alias="pass")
+
+
+def lay_out(content: Json, rules: Rules) -> Json:
+    """Everyone gets the same pages, so that votes meet, but each in an order and under ids of their own."""
+    candidates = content["candidates"]
+    used_first = sorted(range(len(candidates)), key=lambda index: not candidates[index].get("used"))
+    order: list[int] = []
+    for page in batched(used_first, rules.page_size):
+        order += random.sample(page, len(page))
+    return {"order": order, "ids": [secrets.token_hex(6) for _ in order], "page_size": rules.page_size}
+
+
+def present(content: Json, layout: Json, rules: Rules) -> Json:
+    return {
+        "context": content["context"],
+        "candidates": [
+            {"id": key, "text": content["candidates"][index]["text"]} for key, index in _shown(layout)
+        ],
+        "page_size": layout["page_size"],
+        "require_circle": _requires_circle(layout, rules),
+    }
+
+
+def clean_answer(layout: Json, sent: object, rules: Rules) -> Json:
+    answer = validate(_Answer, sent)
+    ids, page_size = layout["ids"], layout["page_size"]
+    with located(field="grades"):
+        if strangers := answer.grades.keys() - set(ids):
+            raise Problem("“{id}” is not the id of a candidate in this assignment.", id=min(strangers)[:40])
+        furthest = max((ids.index(key) for key in answer.grades), default=0)
+        seen = ids[: (furthest // page_size + 1) * page_size]
+        if ungraded := len(seen) - len(answer.grades):
+            raise Problem("Grade whole pages of candidates. Still without a grade: {count}.", count=ungraded)
+    has_circle = CIRCLE in answer.grades.values()
+    if answer.passed:
+        if has_circle:
+            raise Problem("A pass says that no candidate deserves ○, but one has it.").at(field="pass")
+        if len(seen) <= page_size < len(ids):
+            raise Problem("Grade one more page of candidates before passing.").at(field="pass")
+    elif not has_circle and _requires_circle(layout, rules):
+        raise Problem("At least one ○ is required. Show more candidates, or pass.").at(field="grades")
+    by_index = {index: answer.grades.get(key) for key, index in _shown(layout)}
+    return {"grades": [by_index[index] for index in range(len(ids))], "pass": answer.passed}
+
+
+def present_answer(layout: Json, stored: Json) -> Json:
+    grades = {key: grade for key, index in _shown(layout) if (grade := stored["grades"][index])}
+    return {"grades": grades, "pass": stored["pass"]}
+
+
+def _shown(layout: Json) -> list[tuple[str, int]]:
+    return list(zip(layout["ids"], layout["order"], strict=True))
+
+
+def _requires_circle(layout: Json, rules: Rules) -> bool:
+    return rules.require_circle and len(layout["ids"]) > 1

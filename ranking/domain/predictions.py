@@ -1,0 +1,49 @@
+"""Setting a ranker's scores against people's labels."""
+
+from collections.abc import Mapping, Sequence
+
+from annotation.domain import Json
+from annotation.domain.problems import Problem
+from annotation.domain.shapes import Shape, validate
+from ranking.domain.metrics import mean_average_precision
+
+
+class _Prediction(Shape):
+    scores: dict[str, float]
+
+
+def clean_prediction(content: Json, prediction: Json) -> Json:
+    scores = validate(_Prediction, prediction).scores
+    if strangers := scores.keys() - {candidate["id"] for candidate in content["candidates"]}:
+        raise Problem("The item has no candidate with the id “{id}”.", id=min(strangers)[:40]).at(
+            field="scores"
+        )
+    return {"scores": scores}
+
+
+def counted(example: Json) -> list[Json]:
+    """The candidates that have a label. The others are left out of the list, never taken for wrong."""
+    return [candidate for candidate in example["candidates"] if "correct" in candidate]
+
+
+def evaluate(examples: Sequence[Json], predictions: Mapping[str, Json]) -> Json:
+    return mean_average_precision(
+        _ranked(example, predictions[example["id"]]["scores"]) for example in examples
+    )
+
+
+def random_order(examples: Sequence[Json]) -> Json:
+    """The exact expectation of a shuffle, which is what scores that all tie come to."""
+    return mean_average_precision([(0, each["correct"]) for each in counted(example)] for example in examples)
+
+
+def _ranked(example: Json, scores: Mapping[str, float]) -> list[tuple[float, bool]]:
+    candidates = counted(example)
+    for candidate in candidates:
+        if candidate["id"] not in scores:
+            raise Problem(
+                "No score is given for candidate “{candidate}” of “{id}”.",
+                candidate=candidate["id"],
+                id=example["id"],
+            )
+    return [(scores[candidate["id"]], candidate["correct"]) for candidate in candidates]

@@ -1,0 +1,39 @@
+"""The settings of a ranking project. The defaults are the paper's."""
+
+from dataclasses import dataclass
+
+from annotation.domain.options import option
+from annotation.domain.problems import Problem
+from annotation.domain.problems import gettext_noop as _
+
+CIRCLE, TRIANGLE, CROSS = GRADES = ("O", "T", "X")
+SYMBOLS = {CIRCLE: "○", TRIANGLE: "△", CROSS: "×"}
+
+
+@dataclass(frozen=True)
+class Rules:
+    weight_o: float = option(10.0, _("Weight of ○"), low=-1000, high=1000)
+    weight_t: float = option(-5.0, _("Weight of △"), low=-1000, high=1000)
+    weight_x: float = option(-10.0, _("Weight of ×"), low=-1000, high=1000)
+    threshold: float = option(
+        50.0, _("Correct from (% ○)"), help=_("A candidate is correct from this share of ○."), low=1, high=100
+    )
+    min_votes: int = option(
+        3,
+        _("Votes needed"),
+        help=_("With fewer, a candidate stays out of training and metrics."),
+        low=1,
+        high=100,
+    )
+    page_size: int = option(10, _("Candidates per page"), low=1, high=50)
+    require_circle: bool = option(
+        True,
+        _("Require at least one ○"),
+        help=_("Otherwise the annotator looks at more candidates, or passes."),
+    )
+
+    def __post_init__(self) -> None:
+        if not self.weight_o >= self.weight_t >= self.weight_x or self.weight_o == self.weight_x:
+            raise Problem(
+                "The weights must fall from ○ through △ to ×, or the ranker would learn the wrong order."
+            )

@@ -1,0 +1,129 @@
+"""Ranking, as the loop sees it."""
+
+from collections.abc import Iterable, Mapping
+
+from django.db.models import Min
+from django.utils.translation import gettext
+
+from annotation.domain import Json
+from annotation.domain.judgments import Judgments, Status, Verdict
+from annotation.domain.model_spec import ModelSpec
+from annotation.domain.problems import gettext_noop as _
+from annotation.projects.kinds import TaskKind
+from annotation.projects.models import Project
+from annotation.web.templating import decimal
+from ranking import demo
+from ranking.domain import examples, grading, predictions, records, scores
+from ranking.domain.params import MODELS
+from ranking.domain.rules import SYMBOLS, Rules
+
+
+class Ranking:
+    name = "ranking"
+    title = _("Reply ranking")
+    summary = _("Grade candidate replies ○, △ or ×, and train a ranker on the votes.")
+    rules: type = Rules
+    models: Mapping[str, ModelSpec] = MODELS
+    demo_slug = demo.SLUG
+    tallies: Mapping[str, str] = {
+        "scored": _("Candidates with a score"),
+        "correct": _("Correct candidates"),
+        "short_of_votes": _("Candidates with too few votes"),
+        "without_correct": _("Contexts with no correct candidate"),
+        "passes": _("Passes"),
+    }
+
+    parse = staticmethod(records.parse)
+    add_final = staticmethod(records.add_final)
+    record = staticmethod(records.record)
+    present_answer = staticmethod(grading.present_answer)
+    model_input = staticmethod(examples.model_input)
+    evaluate = staticmethod(predictions.evaluate)
+    clean_prediction = staticmethod(predictions.clean_prediction)
+
+    def create_demo(self, project: Project) -> list[Json]:
+        project.name, project.guideline = demo.NAME, demo.GUIDELINE
+        return demo.records()
+
+    def recognises(self, record: Json) -> bool:
+        return "candidates" in record or ("context" in record and "text" not in record)
+
+    def has_context(self, content: Json) -> bool:
+        return bool(content["context"])
+
+    def identity(self, content: Json) -> Json:
+        return {
+            "context": [[turn["speaker"], turn["text"]] for turn in content["context"]],
+            "candidates": [candidate["text"] for candidate in content["candidates"]],
+        }
+
+    def texts(self, content: Json) -> list[str]:
+        return [part["text"] for part in [*reversed(content["context"]), *content["candidates"]]]
+
+    def default_group(self, content: Json) -> str:
+        return "\n".join(turn["text"] for turn in content["context"])
+
+    def learn_labels(self, project: Project, imported: Iterable[Judgments]) -> None:
+        """The three grades are fixed."""
+
+    def needs_answers(self, final: Json) -> bool:
+        return not all(final["candidates"])
+
+    def lay_out(self, project: Project, content: Json) -> Json:
+        return grading.lay_out(content, project.rules)
+
+    def present(self, project: Project, content: Json, layout: Json) -> Json:
+        return grading.present(content, layout, project.rules)
+
+    def clean_answer(self, project: Project, content: Json, layout: Json, answer: object) -> Json:
+        return grading.clean_answer(layout, answer, project.rules)
+
+    def merge(self, judgments: Judgments, overlap: int, rules: Rules) -> Verdict:
+        return scores.merge(judgments, rules)
+
+    def warnings(self, project: Project) -> list[str]:
+        waiting = project.items.exclude(score__status=Status.LABELLED)
+        overlap = waiting.aggregate(least=Min("overlap", default=project.overlap))["least"]
+        needed = project.rules.min_votes
+        if overlap >= needed:
+            return []
+        warning = gettext(
+            "A candidate needs {needed} votes to get a score, but items go to only {overlap}. "
+            "Raise the people per item, or lower the votes needed."
+        )
+        return [warning.format(needed=needed, overlap=overlap)]
+
+    def describe(self, judgments: Judgments, verdict: Verdict) -> Json:
+        candidates = [
+            {
+                **candidate,
+                "label": verdict.label["candidates"][index],
+                "votes": [
+                    (name, answer["grades"][index], SYMBOLS.get(answer["grades"][index], "·"))
+                    for name, answer in judgments.answers.items()
+                ],
+                "final": scores.final_of(judgments, index),
+            }
+            for index, candidate in enumerate(judgments.content["candidates"])
+        ]
+        passed = [name for name, answer in judgments.answers.items() if answer.get("pass")]
+        return {
+            "context": judgments.content["context"],
+            "candidates": candidates,
+            "voters": list(judgments.answers),
+            "passed": passed,
+        }
+
+    def label_set(self, project: Project) -> Json:
+        return {}
+
+    def example(self, content: Json, label: Json, keep_unlabelled: bool = False) -> Json:
+        pairs = zip(content["candidates"], label["candidates"], strict=True)
+        candidates = [candidate | (scored or {}) for candidate, scored in pairs if scored or keep_unlabelled]
+        return {"context": content["context"], "candidates": candidates}
+
+    def headline(self, metrics: Json) -> dict[str, str]:
+        return {f"MAP@{depth}": decimal(metrics["map"][depth]) for depth in ("1", "3", "10")}
+
+
+KIND: TaskKind = Ranking()

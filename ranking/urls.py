@@ -1,0 +1,5 @@
+from django.urls import path
+
+from ranking import views
+
+urlpatterns = [path("dashboard/", views.dashboard, name="dashboard")]
