@@ -39,6 +39,8 @@ def load_model(trainer: Trainer, folder: Path, device: torch.device) -> Model:
         tensors = load_file(folder / "model.safetensors")
         if _shapes(tensors) != _shapes(model.state_dict()):
             raise ValueError("the tensors are another model's")
+    except Problem:
+        raise
     except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
         raise Problem("The files of the model are missing or damaged. Train it again.") from error
     model.load_state_dict(tensors)

@@ -58,15 +58,16 @@ def check(package: str, spec: ModelSpec, preset: str, items: int, epochs: int) -
         # The first epoch only warms up.
         "items/s": round(items * (len(ends) - 1) / (ends[-1][0] - ends[0][0]), 1),
         "dev score": round(max(score for _, score in ends), 3),
-        "same on a CPU": _agree(predict(model, snapshot.dev), predict(reloaded, snapshot.dev)),
+        "same on a CPU": agree(predict(model, snapshot.dev), predict(reloaded, snapshot.dev)),
     }
 
 
-def _agree(one: Any, other: Any) -> bool:
+def agree(one: Any, other: Any) -> bool:
+    """Whether two predictions are equal but for rounding, which differs between devices."""
     if isinstance(one, dict):
-        return one.keys() == other.keys() and all(_agree(one[key], other[key]) for key in one)
+        return one.keys() == other.keys() and all(agree(one[key], other[key]) for key in one)
     if isinstance(one, list):
-        return len(one) == len(other) and all(map(_agree, one, other))
+        return len(one) == len(other) and all(map(agree, one, other))
     return math.isclose(one, other, rel_tol=0.01, abs_tol=0.02) if isinstance(one, float) else one == other
 
 

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 
-def make_lstm(inputs: int, size: int, layers: int, dropout: float, forget_bias: float = 1.0) -> nn.LSTM:
+def _make_lstm(inputs: int, size: int, layers: int, dropout: float) -> nn.LSTM:
     """An LSTM that keeps the scale of its input. With torch's own start it fades in a deep stack."""
     lstm = nn.LSTM(inputs, size, layers, batch_first=True, dropout=dropout if layers > 1 else 0)
     with torch.no_grad():
@@ -14,17 +14,17 @@ def make_lstm(inputs: int, size: int, layers: int, dropout: float, forget_bias: 
             elif name.startswith("bias"):
                 weight.zero_()
             if name.startswith("bias_ih"):
-                weight[size : 2 * size] = forget_bias
+                weight[size : 2 * size] = 1  # the forget gates start open
     return lstm
 
 
 class TwoWayLstm(nn.Module):
     """A forward and a backward LSTM, which share nothing and never read padding before a word."""
 
-    def __init__(self, inputs: int, size: int, layers: int, dropout: float, forget_bias: float = 1.0) -> None:
+    def __init__(self, inputs: int, size: int, layers: int, dropout: float) -> None:
         super().__init__()
-        self.forwards = make_lstm(inputs, size, layers, dropout, forget_bias)
-        self.backwards = make_lstm(inputs, size, layers, dropout, forget_bias)
+        self.forwards = _make_lstm(inputs, size, layers, dropout)
+        self.backwards = _make_lstm(inputs, size, layers, dropout)
 
     def forward(self, words: Tensor, lengths: Tensor) -> Tensor:
         """Both states at each word: (batch, words, 2 × size)."""

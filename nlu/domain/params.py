@@ -14,10 +14,10 @@ class AttentionRnnParams:
         6, _("Patience"), help=_("Stop after this many epochs with no gain on dev."), low=1, high=1000
     )
     batch_size: int = option(
-        32, _("Batch size"), help=_("Small projects and long texts get smaller batches."), low=1, high=1024
+        64, _("Batch size"), help=_("Small projects and long texts get smaller batches."), low=1, high=1024
     )
     optimiser: str = option("adam", _("Optimiser"), choices=("adam", "adagrad"))
-    learning_rate: float = option(0.003, _("Learning rate"), low=1e-6, high=1)
+    learning_rate: float = option(0.006, _("Learning rate"), low=1e-6, high=1)
     dropout: float = option(0.5, _("Dropout"), help=_("On the input of every layer."), low=0, high=0.9)
     averaging: bool = option(
         True, _("Weight averaging"), help=_("Keep a moving average of the weights, not the last ones.")

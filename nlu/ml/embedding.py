@@ -6,7 +6,7 @@ from torch import Tensor, nn
 from annotation.ml.vectors import Vectors
 from annotation.ml.vocabulary import Vocabulary
 
-SPREAD = 0.1
+SPREAD = 0.3
 
 
 class WordEmbedding(nn.Module):

@@ -9,7 +9,7 @@ from annotation.domain.problems import gettext_noop as _
 
 @dataclass(frozen=True)
 class LstmEncoderParams:
-    epochs: int = option(10, _("Epochs"), help=_("The most passes over the training data."), low=1, high=1000)
+    epochs: int = option(6, _("Epochs"), help=_("The most passes over the training data."), low=1, high=1000)
     patience: int = option(
         3, _("Patience"), help=_("Stop after this many epochs with no gain on dev."), low=1, high=1000
     )
@@ -32,7 +32,7 @@ class LstmEncoderParams:
         128, _("Ranker size"), help=_("Units in each layer that reads the dialogue."), low=2, high=4000
     )
     max_turns: int = option(
-        9, _("Turns read"), help=_("The last turns of a context are kept."), low=1, high=200
+        5, _("Turns read"), help=_("The last turns of a context are kept."), low=1, high=200
     )
     max_words: int = option(
         50, _("Words read"), help=_("The first words of an utterance are kept."), low=1, high=1000
@@ -75,6 +75,8 @@ LSTM_ENCODER = ModelSpec(
             "vector_size": 1000,
             "encoder_size": 1000,
             "ranker_size": 2000,
+            "max_turns": 50,
+            "max_words": 200,
             "list_size": 1000,
             "negatives": 0,
             "matching": 0.0,

@@ -19,7 +19,7 @@ class DialogueRanker(nn.Module):
             *(nn.Dropout(dropout), nn.Linear(size, size), nn.ReLU()),
             *(nn.Dropout(dropout), nn.Linear(size, 1)),
         )
-        self._initialise(utterance_size, size)
+        self._initialise()
 
     def read(self, pairs: Tensor, present: Tensor) -> tuple[State, State]:
         """The state after the pairs before the last, (contexts, pairs, features), padded on the left."""
@@ -47,7 +47,8 @@ class DialogueRanker(nn.Module):
         return self.head(output)[:, 0].float()
 
     @torch.no_grad()
-    def _initialise(self, utterance_size: int, size: int) -> None:
+    def _initialise(self) -> None:
+        """Keep the scale of the signal from layer to layer; with torch's own start it fades."""
         for cell in (self.first, self.second):
             cell.weight_ih.normal_(std=cell.input_size**-0.5)
             cell.bias_ih.zero_()
@@ -56,15 +57,7 @@ class DialogueRanker(nn.Module):
             if isinstance(layer, nn.Linear):
                 nn.init.kaiming_normal_(layer.weight)
                 layer.bias.zero_()
-        self.second.weight_ih[2 * size : 3 * size] *= 4  # makes up for two half-closed gates
-        # A cell multiplies its input gate by its candidate value. When the one reads the user and the other
-        # the reply, along the same directions, the sum over the cells is their dot product. The network
-        # would need many epochs to find that by itself. Opposite directions cancel the linear term.
-        directions = 5 * utterance_size**-0.5 * torch.randn(size, utterance_size)
-        directions[1::2] = -directions[:-1:2]
-        gate, _, value, _ = self.first.weight_ih.chunk(4)
-        gate.copy_(torch.cat([directions, torch.zeros_like(directions)], dim=1))
-        value.copy_(torch.cat([torch.zeros_like(directions), directions], dim=1))
+        self.second.weight_ih.chunk(4)[2].mul_(4)  # makes up for two half-closed gates
 
 
 def _step(layer: nn.LSTMCell, from_input: Tensor, state: State, context: Tensor) -> Tensor:

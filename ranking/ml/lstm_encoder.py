@@ -19,7 +19,7 @@ from ranking.domain.params import LSTM_ENCODER, LstmEncoderParams
 from ranking.ml.dialogue import DialogueRanker
 from ranking.ml.lists import Context, Words, draw_lists, encode_context
 from ranking.ml.losses import list_loss, matching_loss, pair_accuracy
-from ranking.ml.word_vectors import vectors_from_train, whiten
+from ranking.ml.word_vectors import standardise, vectors_from_train
 
 CPU_CHUNK = 40
 """Utterances that a CPU encodes at once. With more, padding costs more than the larger products save."""
@@ -48,9 +48,8 @@ class LstmEncoder(Network[Context]):
         self.vocabulary = Vocabulary(config["words"])
         self.register_buffer("vectors", torch.zeros(1 + len(config["words"]), config["vector_size"]))
         self.dropout = nn.Dropout(params.dropout)
-        # With open forget gates and equal starts, both encoders begin as the same bag of words.
-        self.user = TwoWayLstm(config["vector_size"], params.encoder_size, 2, params.dropout, forget_bias=3)
-        self.system = copy.deepcopy(self.user)
+        self.user = TwoWayLstm(config["vector_size"], params.encoder_size, 2, params.dropout)
+        self.system = copy.deepcopy(self.user)  # from one start, shared words give close vectors
         self.ranker = DialogueRanker(2 * params.encoder_size, params.ranker_size, params.dropout)
 
     def encode(self, row: Json) -> Context:
@@ -146,5 +145,5 @@ def train(params: LstmEncoderParams, run: Run) -> tuple[Model, Json]:
     scale = max(abs(each["score"]) for row in run.snapshot.train for each in row["candidates"]) or 1
     config = {"words": vectors.words, "vector_size": vectors.table.shape[1], "score_scale": scale}
     network = LstmEncoder(params, config)
-    network.vectors[1:] = whiten(vectors)
+    network.vectors[1:] = standardise(vectors)
     return network, fit(network, run)

@@ -20,13 +20,9 @@ def vectors_from_train(run: Run, size: int) -> Vectors:
     return train_vectors(texts.values, params, run.seed, run.report)
 
 
-def whiten(vectors: Vectors) -> Tensor:
-    """Centre, decorrelate and equalise the vectors: word2vec leaves them all pointing much the same way."""
+def standardise(vectors: Vectors) -> Tensor:
+    """Centre the vectors and give them one length: word2vec leaves them all pointing much the same way."""
     table = torch.tensor(vectors.table, dtype=torch.float32)
     # By Zipf's law, the rank of a word stands in for its count.
-    shares = 1 / (torch.arange(len(table))[:, None] + 50)
-    shares /= shares.sum()
-    table -= (shares * table).sum(0)
-    variances, axes = torch.linalg.eigh((table.T @ (shares * table)).double())
-    scales = (variances.clamp(min=0) + 1e-3 * variances.mean() + 1e-12).rsqrt()
-    return torch.nn.functional.normalize(table @ (axes * scales).float()) * table.shape[1] ** 0.5
+    shares = 1 / (torch.arange(len(table)) + 50)
+    return torch.nn.functional.normalize(table - shares @ table / shares.sum()) * table.shape[1] ** 0.5
