@@ -9,6 +9,8 @@ from django.core.management.commands import makemessages
 class MakeMessages(makemessages.Command):
     # A Problem's template is a catalogue key too.
     xgettext_options = [*makemessages.Command.xgettext_options, "--keyword=Problem"]
+    # A guessed translation is worse than a missing one, which a test finds.
+    msgmerge_options = [*makemessages.Command.msgmerge_options, "--no-fuzzy-matching"]
 
 
 if __name__ == "__main__":

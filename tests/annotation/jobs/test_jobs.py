@@ -1,0 +1,85 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from annotation.domain.problems import Problem
+from annotation.jobs import queueing
+from annotation.jobs.attempts import perform_queued, shutting_down
+from annotation.jobs.models import Job, Worker
+from annotation.jobs.workers import unserved_queues
+from tests.samples import utterance
+
+
+@pytest.fixture
+def job(load):
+    return queueing.enqueue(load([utterance()]), "anything", "gpu")
+
+
+def state_of(job):
+    job.refresh_from_db()
+    return job.state
+
+
+def age(job):
+    Job.objects.filter(pk=job.pk).update(touched_at=timezone.now() - timedelta(minutes=5))
+
+
+def test_a_message_that_comes_twice_is_worked_on_once(job):
+    calls = []
+    for _ in range(2):
+        perform_queued(job.pk, lambda job, progress: calls.append(job) or {"ok": True})
+    assert (len(calls), state_of(job), job.result) == (1, "done", {"ok": True})
+
+
+def test_a_problem_is_stored_for_the_page(job):
+    def work(job, progress):
+        raise Problem("Only {count}.", count=3).at(file="a", line=2)
+
+    perform_queued(job.pk, work)
+    assert (state_of(job), str(job.problem)) == ("failed", "a line 2: Only 3.")
+
+
+def test_a_fault_fails_the_job_and_reaches_the_log(job):
+    with pytest.raises(ZeroDivisionError):
+        perform_queued(job.pk, lambda job, progress: 1 / 0)
+    assert state_of(job) == "failed"
+
+
+def test_a_cancelled_job_never_starts(job):
+    queueing.cancel(job)
+    perform_queued(job.pk, lambda job, progress: pytest.fail("it ran"))
+    assert state_of(job) == "cancelled"
+
+
+def test_a_worker_that_shuts_down_puts_its_job_back(job):
+    def work(job, progress):
+        shutting_down.set()
+        progress.report()
+
+    try:
+        perform_queued(job.pk, work)
+    finally:
+        shutting_down.clear()
+    assert state_of(job) == "queued"
+
+
+def test_the_sweep_resends_a_lost_message_and_fails_a_dead_attempt(job, django_capture_on_commit_callbacks):
+    def sweep():
+        with django_capture_on_commit_callbacks() as messages:
+            queueing.sweep("gpu")
+        return len(messages), state_of(job)
+
+    assert sweep() == (0, "queued")
+    age(job)
+    assert sweep() == (1, "queued")
+    queueing.claim(job.pk)
+    assert sweep() == (0, "running")
+    age(job)
+    assert sweep() == (0, "failed")
+
+
+def test_a_queue_is_served_only_by_a_worker_seen_lately(db):
+    Worker.objects.create(name="a", queue="default", seen_at=timezone.now())
+    Worker.objects.create(name="b", queue="gpu", seen_at=timezone.now() - timedelta(minutes=5))
+    assert unserved_queues() == ["gpu"]

@@ -1,0 +1,47 @@
+from annotation.quality import scoring, tasks
+from annotation.work.marks import unscored_items
+from tests.samples import context
+
+
+def test_many_answers_share_one_message(load, annotator, django_capture_on_commit_callbacks):
+    project = load([context()])
+    with django_capture_on_commit_callbacks() as messages:
+        for name in "abc":
+            person = annotator(project, name)
+            person.grade(person.work(), "OOO")
+    assert len(messages) == 1
+    assert project.items.get().score.status == "waiting"
+    tasks.score(project.pk)
+    assert project.items.get().score.status == "labelled"
+    assert not unscored_items().exists()
+
+
+def test_an_answer_that_arrives_during_scoring_is_not_lost(load, annotator, monkeypatch):
+    project = load([context()])
+    a, b = annotator(project, "a"), annotator(project, "b")
+    a.grade(a.work(), "OOO")
+    judge = scoring.judge
+
+    def judge_then_answer(*arguments):
+        judged = judge(*arguments)
+        b.grade(b.work(), "OOO")
+        return judged
+
+    with monkeypatch.context() as patch:
+        patch.setattr(scoring, "judge", judge_then_answer)
+        scoring.score(project)
+    assert unscored_items().exists()
+    scoring.score(project)
+    assert project.items.get().score.answers == 2
+
+
+def test_the_sweep_wakes_the_scorer_when_a_message_was_lost(
+    load, annotator, django_capture_on_commit_callbacks
+):
+    a = annotator(load([context()]), "a")
+    with django_capture_on_commit_callbacks() as idle:
+        scoring.resend_lost_requests()
+    a.grade(a.work(), "OOO")
+    with django_capture_on_commit_callbacks() as marked:
+        scoring.resend_lost_requests()
+    assert (len(idle), len(marked)) == (0, 1)

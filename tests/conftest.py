@@ -1,0 +1,104 @@
+import io
+import json
+import uuid
+
+import pytest
+from django.core.management import call_command
+from django.test import Client
+from hypothesis import HealthCheck, settings
+
+from annotation.accounts.tokens import issue_token
+from annotation.accounts.users import ensure_user
+from annotation.projects.members import add_member
+from annotation.projects.models import Project
+from tests import samples
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=60,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def command(db):
+    """Run a command in this process and give its standard output."""
+
+    def run(*arguments):
+        output = io.StringIO()
+        call_command(*map(str, arguments), stdout=output, stderr=io.StringIO())
+        return output.getvalue()
+
+    return run
+
+
+@pytest.fixture
+def load(command, tmp_path):
+    """Import records into a project, and give the project with the import's report on it."""
+
+    def run(records, *options, slug="p"):
+        report = command("import", slug, samples.write(tmp_path / "a.jsonl", records), "--json", *options)
+        project = Project.objects.get(slug=slug)
+        project.report = json.loads(report)
+        return project
+
+    return run
+
+
+@pytest.fixture
+def export(command):
+    return lambda *options, slug="p": [
+        json.loads(line) for line in command("export", slug, *options).splitlines()
+    ]
+
+
+class Annotator:
+    """Someone who labels through the API."""
+
+    def __init__(self, project, name, role="annotator"):
+        self.user = ensure_user(name)
+        self.member = add_member(project, self.user, role)
+        self.slug = project.slug
+        self.client = Client(headers={"Authorization": f"Token {issue_token(self.user)}"})
+
+    def post(self, path, body=None):
+        return self.client.post(f"/api/v1/{path}", body, content_type="application/json")
+
+    def work(self):
+        return self.post(f"projects/{self.slug}/work/").json()
+
+    def answer(self, work, answer, request_id=None):
+        body = {"request_id": request_id or str(uuid.uuid4()), "answer": answer}
+        return self.post(f"assignments/{work['assignment']}/answer/", body)
+
+    def skip(self, work):
+        return self.post(f"assignments/{work['assignment']}/skip/")
+
+    def grade(self, work, grades, request_id=None, **more):
+        """`grades` are in display order."""
+        ids = [candidate["id"] for candidate in work["item"]["candidates"]]
+        return self.answer(work, {"grades": dict(zip(ids, grades, strict=False)), **more}, request_id)
+
+
+@pytest.fixture
+def annotator(db):
+    return Annotator
+
+
+@pytest.fixture
+def browser_of(db):
+    """A signed-in test client with a role in a project."""
+
+    def sign_in(project, role="researcher", name=None):
+        user = ensure_user(name or role)
+        if project:
+            add_member(project, user, role)
+        client = Client()
+        client.force_login(user)
+        return client
+
+    return sign_in

@@ -1,0 +1,27 @@
+"""What is generated from the source must match it."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import polib
+from django.core.management import call_command
+
+ROOT = Path(__file__).parent.parent
+CATALOGUE = "annotation/locale/ja/LC_MESSAGES/django"
+
+
+def test_every_text_has_a_compiled_japanese_translation(tmp_path):
+    for folder in ("annotation", "ranking", "nlu", "templates"):
+        shutil.copytree(ROOT / folder, tmp_path / folder, ignore=shutil.ignore_patterns("__pycache__"))
+    subprocess.run(
+        [sys.executable, ROOT / "tools/messages.py"], cwd=tmp_path, check=True, capture_output=True
+    )
+    wanted = {entry.msgid: entry.msgstr for entry in polib.pofile(tmp_path / f"{CATALOGUE}.po")}
+    assert [text for text, japanese in wanted.items() if not japanese] == []
+    assert {entry.msgid: entry.msgstr for entry in polib.mofile(str(ROOT / f"{CATALOGUE}.mo"))} == wanted
+
+
+def test_the_migrations_match_the_models(db):
+    call_command("makemigrations", "--check", "--dry-run")  # exits if they differ
