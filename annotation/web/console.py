@@ -9,7 +9,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from django.core.management import BaseCommand, CommandError
 from tqdm import tqdm
@@ -27,11 +27,13 @@ _DJANGO_OPTIONS = {"--version", "--verbosity", "--settings", "--pythonpath", "--
 class Command(BaseCommand):
     requires_system_checks: list[str] = []
     suppressed_base_arguments = {*_DJANGO_OPTIONS, "--traceback"}
+    _is_process = False
 
     def run(self, options: Namespace) -> None:
         raise NotImplementedError
 
     def run_from_argv(self, argv: list[str]) -> None:
+        self._is_process = True
         # A terminated command ends as an interrupted one does: child stopped, job marked, nothing half-saved.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         for stream in (sys.stdout, sys.stderr):
@@ -47,9 +49,15 @@ class Command(BaseCommand):
             prepare()
             self.run(Namespace(**options))
         except Problem as problem:
-            raise CommandError(storable(str(problem))) from None
+            self._fail(storable(str(problem)), status=1)
         except (Stopped, KeyboardInterrupt):
-            raise CommandError("Cancelled.", returncode=130) from None
+            self._fail("Cancelled.", status=130)
+
+    def _fail(self, message: str, status: int) -> NoReturn:
+        if not self._is_process:
+            raise CommandError(message, returncode=status) from None
+        self.stderr.write(message)  # Django would put "CommandError:" before the file and line
+        sys.exit(status)
 
     def say(self, message: str) -> None:
         self.stderr.write(message, style_func=str)

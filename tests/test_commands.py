@@ -1,0 +1,75 @@
+"""The command as a process: streams, exit status and signals."""
+
+import os
+import signal
+import socket
+import sqlite3
+import subprocess
+from contextlib import closing
+
+import pytest
+
+from tests.installation import Installation, wait_until
+from tests.samples import labelled_utterances
+
+
+@pytest.fixture
+def installation(tmp_path):
+    return Installation(tmp_path)
+
+
+def jobs(installation):
+    with closing(sqlite3.connect(installation.folder / "home/marubatsu.sqlite3", timeout=60)) as database:
+        return database.execute("SELECT state, progress ->> 'stage' FROM jobs_job ORDER BY id").fetchall()
+
+
+def is_empty(group):
+    try:
+        os.killpg(group, 0)
+    except ProcessLookupError:
+        return True
+    return False
+
+
+def test_bad_input_is_one_line_on_standard_error(installation):
+    (installation.folder / "a.jsonl").write_text('{"text": "a"}\n{"id": "\\ud83d", "text": "b"}\n')
+    status, output, errors = installation.attempt("import", "p", "a.jsonl")
+    assert (status, output) == (1, "")
+    assert errors.splitlines()[-1].startswith("a.jsonl line 2: id: The text has half of a surrogate pair")
+    assert "Traceback" not in errors
+
+
+def test_a_taken_port_is_one_clear_error(installation):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        status, _, errors = installation.attempt("serve", "--port", taken.getsockname()[1])
+    assert (status, len(errors.splitlines())) == (1, 1)
+    assert "Cannot listen on 127.0.0.1" in errors
+
+
+@pytest.mark.parametrize("stop", ["SIGTERM", "Ctrl-C"])
+def test_stopping_the_server_stops_all_of_it_and_keeps_the_training_queued(installation, stop):
+    with installation.serving("--demo") as server:
+        wait_until(lambda: (jobs(installation)[0][1] or "").startswith(("Starting", "Training")))
+        if stop == "Ctrl-C":
+            os.killpg(server.pid, signal.SIGINT)
+        else:
+            server.terminate()
+        assert server.wait() == 0
+        assert is_empty(server.pid)
+    assert [state for state, _ in jobs(installation)] == ["queued", "queued"]
+    assert "Traceback" not in installation.log.read_text()
+
+
+def test_a_terminated_training_is_cancelled_and_leaves_no_child(installation):
+    installation.load("p", labelled_utterances(60), "--split", "train")
+    endless = ["--set", "epochs=1000", "--set", "patience=1000"]
+    command = installation.start(
+        "train", "p", "--model", "attention-rnn", *endless, stderr=subprocess.DEVNULL, start_new_session=True
+    )
+    try:
+        wait_until(lambda: jobs(installation) == [("running", "Training")])
+    finally:
+        command.terminate()
+    assert command.wait() == 130
+    assert is_empty(command.pid)
+    assert jobs(installation)[0][0] == "cancelled"
