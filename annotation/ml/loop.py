@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from random import Random
 from typing import Any, Protocol
 
@@ -15,8 +16,8 @@ from annotation.ml.events import Progress
 from annotation.ml.model import Run, predict
 from annotation.ml.network import Network
 
-MIN_STEPS = 16
-"""Batches shrink until an epoch has about this many, or a small project would end before it learns."""
+MIN_ITEMS = 450
+MIN_STEPS = 24
 MAX_GRADIENT_NORM = 5.0
 
 
@@ -36,15 +37,17 @@ def fit(network: Network[Any], run: Run) -> Json:
     train = [network.encode(row) for row in run.snapshot.train]
     dev = [network.encode(row) for row in run.snapshot.dev]
     lengths = [network.length(example) for example in train]
-    size = min(params.batch_size, max(2, len(train) // MIN_STEPS))
-    descent = Descent(network, params, steps_per_epoch=math.ceil(len(train) / size))
+    rounds, size = _plan_epoch(lengths, params.batch_size, network.batch_words)
+    items = rounds * len(train)
+    descent = Descent(network, params, steps_per_epoch=math.ceil(items / size))
     stopping = EarlyStopping(params.patience)
     random = Random(run.seed)
-    progress = Progress(run.report, "training", params.epochs * len(train))
+    progress = Progress(run.report, "training", params.epochs * items)
     for epoch in range(1, params.epochs + 1):
         network.train()
         total = 0.0
-        for batch in by_length(lengths, size, network.batch_words, random):
+        batches = (by_length(lengths, size, network.batch_words, random) for _ in range(rounds))
+        for batch in chain.from_iterable(batches):
             total += len(batch) * descent.step([train[at] for at in batch])
             progress.advance(len(batch))
         with descent.averaged():
@@ -53,7 +56,7 @@ def fit(network: Network[Any], run: Run) -> Json:
             score = network.score(run.snapshot.dev, predictions)
             if stopping.is_best(epoch, score, loss):
                 best = [weight.detach().to("cpu", copy=True) for weight in descent.weights]
-        figures = {"train_loss": total / len(train), "dev_loss": loss, "dev_score": score}
+        figures = {"train_loss": total / items, "dev_loss": loss, "dev_score": score}
         run.report({"event": "epoch", "epoch": epoch, **figures})
         if stopping.is_over(epoch):
             break
@@ -130,6 +133,17 @@ class Descent:
         _assign(self.weights, self.average)
         yield
         _assign(self.weights, latest)
+
+
+def _plan_epoch(lengths: Sequence[int], batch_size: int, batch_words: int) -> tuple[int, int]:
+    """How often an epoch goes round the data, and in batches of what size.
+
+    A small project would run out of epochs before it learns, so it goes round until it has seen about
+    MIN_ITEMS, unless its texts are long, and in batches small enough to make MIN_STEPS.
+    """
+    wanted = round(MIN_ITEMS / max(MIN_STEPS, len(lengths)))
+    rounds = max(1, min(wanted, 4 * batch_words // sum(lengths)))
+    return rounds, min(batch_size, math.ceil(rounds * len(lengths) / MIN_STEPS))
 
 
 @torch.no_grad()

@@ -9,7 +9,7 @@ from annotation.domain.problems import gettext_noop as _
 
 @dataclass(frozen=True)
 class AttentionRnnParams:
-    epochs: int = option(30, _("Epochs"), help=_("The most passes over the training data."), low=1, high=1000)
+    epochs: int = option(30, _("Epochs"), help=_("The most that training may take."), low=1, high=1000)
     patience: int = option(
         6, _("Patience"), help=_("Stop after this many epochs with no gain on dev."), low=1, high=1000
     )

@@ -19,6 +19,9 @@ from nlu.ml.attention import RecurrentAttention
 from nlu.ml.embedding import WordEmbedding
 from nlu.ml.scheme import UNLABELLED, Scheme, dev_score, learn_labels
 
+TAG_WEIGHT = 0.5
+"""The loss of one word's tag, against that of the intent."""
+
 
 class Utterance(NamedTuple):
     words: tuple[int, ...]
@@ -88,7 +91,6 @@ class AttentionRnn(Network[Utterance]):
         return dev_score(rows, predictions)
 
 
-TAG_WEIGHT = 0.5
 ARCHITECTURE = ATTENTION_RNN.architecture
 PARAMS = AttentionRnnParams
 MODEL = AttentionRnn

@@ -7,6 +7,7 @@ from annotation.ml.vectors import Vectors
 from annotation.ml.vocabulary import Vocabulary
 
 SPREAD = 0.3
+"""The standard deviation of a random start."""
 
 
 class WordEmbedding(nn.Module):

@@ -9,7 +9,7 @@ from annotation.domain.problems import gettext_noop as _
 
 @dataclass(frozen=True)
 class LstmEncoderParams:
-    epochs: int = option(6, _("Epochs"), help=_("The most passes over the training data."), low=1, high=1000)
+    epochs: int = option(6, _("Epochs"), help=_("The most that training may take."), low=1, high=1000)
     patience: int = option(
         3, _("Patience"), help=_("Stop after this many epochs with no gain on dev."), low=1, high=1000
     )
@@ -69,6 +69,7 @@ LSTM_ENCODER = ModelSpec(
     presets={
         "compact": {},
         "paper": {
+            "epochs": 30,
             "optimiser": "adagrad",
             "dropout": 0.5,
             "averaging": False,

@@ -11,13 +11,17 @@ from annotation.ml.vectors import Vectors, train_vectors
 
 
 def vectors_from_train(run: Run, size: int) -> Vectors:
-    """word2vec on the distinct texts of train. A small project gets more passes and keeps every word."""
-    rows = run.snapshot.train
-    texts = {each["text"]: each["words"] for row in rows for each in row["turns"] + row["candidates"]}
-    words = max(1, sum(map(len, texts.values())))
-    epochs = min(30, max(VectorParams.epochs, math.ceil(1_000_000 / words)))
-    params = VectorParams(size=size, min_count=1 if words < 200_000 else 2, epochs=epochs)
-    return train_vectors(texts.values, params, run.seed, run.report)
+    """word2vec on the text of train. A small project gets more passes and keeps every word."""
+    sentences: dict[tuple[str, ...], None] = {}
+    for row in run.snapshot.train:
+        # One sentence of a context and its correct replies brings the words of a topic together.
+        talk = row["turns"] + [each for each in row["candidates"] if each["correct"]]
+        sentences[tuple(word for each in talk for word in each["words"])] = None
+        sentences |= {tuple(each["words"]): None for each in row["candidates"]}
+    words = max(1, sum(map(len, sentences)))
+    epochs = min(30, max(3, math.ceil(500_000 / words)))
+    params = VectorParams(size=size, window=15, min_count=1 if words < 200_000 else 2, epochs=epochs)
+    return train_vectors(lambda: map(list, sentences), params, run.seed, run.report)
 
 
 def standardise(vectors: Vectors) -> Tensor:
