@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from django.utils.translation import gettext
 
 from annotation.domain import Json
+from annotation.domain.formats import Format
 from annotation.domain.judgments import Judgments, Verdict
 from annotation.domain.model_spec import ModelSpec
 from annotation.domain.problems import Problem
@@ -20,6 +21,7 @@ from nlu.domain import examples, majority, records, tagging
 from nlu.domain.metrics import score_predictions
 from nlu.domain.params import MODELS
 from nlu.domain.spans import as_slots, as_spans, split_at_edges, to_tags
+from nlu.formats import seq
 from nlu.models import Intent
 
 
@@ -34,6 +36,7 @@ class Nlu:
     summary = _("Tag each utterance's intent and slots, and train a model that predicts both.")
     rules: type = Rules
     models: Mapping[str, ModelSpec] = MODELS
+    formats: Mapping[str, Format] = {"seq": seq}
     demo_slug = demo.SLUG
     tallies: Mapping[str, str] = {
         "spans": _("Agreed spans"),

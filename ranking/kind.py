@@ -6,6 +6,7 @@ from django.db.models import Min
 from django.utils.translation import gettext
 
 from annotation.domain import Json
+from annotation.domain.formats import Format
 from annotation.domain.judgments import Judgments, Status, Verdict
 from annotation.domain.model_spec import ModelSpec
 from annotation.domain.problems import gettext_noop as _
@@ -16,6 +17,7 @@ from ranking import demo
 from ranking.domain import examples, grading, predictions, records, scores
 from ranking.domain.params import MODELS
 from ranking.domain.rules import SYMBOLS, Rules
+from ranking.formats import dbdc
 
 
 class Ranking:
@@ -24,6 +26,7 @@ class Ranking:
     summary = _("Grade candidate replies ○, △ or ×, and train a ranker on the votes.")
     rules: type = Rules
     models: Mapping[str, ModelSpec] = MODELS
+    formats: Mapping[str, Format] = {"dbdc": dbdc}
     demo_slug = demo.SLUG
     tallies: Mapping[str, str] = {
         "scored": _("Candidates with a score"),

@@ -1,37 +1,38 @@
 """An import is whole or absent: every record is read and checked, then one transaction stores them."""
 
-from collections.abc import Iterator, Sequence
-
 from django.db import transaction
 
-from annotation.datasets.records import Record, read_records
+from annotation.datasets.formats import Plan
+from annotation.datasets.records import read_records
 from annotation.datasets.report import Report
 from annotation.datasets.saving import Saver
 from annotation.domain.batches import batched
-from annotation.domain.files import Source
 from annotation.domain.problems import gettext_noop as _
 from annotation.domain.problems import storable
 from annotation.jobs.attempts import Progress
-from annotation.projects.kinds import TaskKind
 from annotation.projects.models import Project
 from annotation.quality.scoring import score
 
-MOST_FIELDS_NAMED = 20
+MOST_NAMED = 20
 
 
 def import_files(
     project: Project,
-    sources: Sequence[Source],
+    plan: Plan,
     progress: Progress,
     split: str | None = None,
     overlap: int | None = None,
 ) -> Report:
     """Add the files' records to a project, which is created with them if it is not saved yet."""
-    report = Report()
+    report = Report(passed_over=_some({file.name for file in plan.passed_over}))
     progress.begin(_("Reading"))
-    records = list(_read(sources, project.kind, report, progress))
-    for record in records:
-        record.split = split or record.split
+    records = []
+    for record in read_records(plan.readings, project.kind, split):
+        progress.report()
+        if project.kind.has_context(record.judgments.content):
+            records.append(record)
+        else:
+            report.no_context += 1
     report.moved_to_meta = _some({name for record in records for name in record.moved_to_meta})
     report.ignored = _some({name for record in records for name in record.ignored})
 
@@ -51,15 +52,5 @@ def import_files(
     return report
 
 
-def _read(sources: Sequence[Source], kind: TaskKind, report: Report, progress: Progress) -> Iterator[Record]:
-    for source in sources:
-        for record in read_records(source, kind):
-            progress.report()
-            if kind.has_context(record.judgments.content):
-                yield record
-            else:
-                report.no_context += 1
-
-
 def _some(names: set[str]) -> list[str]:
-    return [storable(name[:50]) for name in sorted(names)[:MOST_FIELDS_NAMED]]
+    return [storable(name[-80:]) for name in sorted(names)[:MOST_NAMED]]

@@ -1,28 +1,25 @@
 """Reading native records: the fields that every kind shares, around the kind's own."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Annotated
 
+from annotation.datasets.formats import NATIVE, Reading
 from annotation.domain import Json
 from annotation.domain.files import Source
 from annotation.domain.judgments import Judgments
 from annotation.domain.problems import Problem, located
 from annotation.domain.shapes import Name, Shape, check_storable, one_of, validate
-from annotation.domain.splits import DEV, SPLITS, digest
+from annotation.domain.splits import SPLIT_NAMES, digest
 from annotation.domain.text import normalise
 from annotation.projects.kinds import TaskKind, all_kinds
-
-FORMATS = ("native",)
 
 
 class _Envelope(Shape):
     id: Name | None = None
     group: Name | None = None
-    split: (
-        Annotated[str, one_of({split: split for split in SPLITS} | {"valid": DEV, "validation": DEV})] | None
-    ) = None
+    split: Annotated[str, one_of(SPLIT_NAMES)] | None = None
     meta: Json | None = None
 
 
@@ -40,35 +37,36 @@ class Record:
     line: int
 
 
-def read_records(source: Source, kind: TaskKind) -> Iterator[Record]:
-    found = False
-    for line, raw in source.objects():
-        with located(file=source.name, line=line):
-            record = _parse(raw, kind, source.name, line)
-        found = True
-        yield record
-    if not found:
-        raise _no_records(source)
+def read_records(readings: Iterable[Reading], kind: TaskKind, split: str | None = None) -> Iterator[Record]:
+    for reading in readings:
+        found = False
+        for raw, file, line, field in reading.format.read(reading.files, split):
+            with located(file=file, line=line, field=field):
+                record = _parse(raw, kind, file, line)
+            record.split = split or record.split
+            found = True
+            yield record
+        if not found:
+            raise _no_records(reading.files[0])
 
 
 def read_inputs(source: Source, kind: TaskKind) -> Iterator[Json]:
-    """The id and content of each record, without any label that a model could peek at."""
-    for record in read_records(source, kind):
+    """The id and content of each native record, without any label that a model could peek at."""
+    for record in read_records([Reading(NATIVE, [source])], kind):
         if not kind.has_context(record.judgments.content):
-            raise Problem("There is no context to judge the candidates by.").at(
-                file=record.file, line=record.line
-            )
+            problem = Problem("There is no context to judge the candidates by.")
+            raise problem.at(file=record.file, line=record.line)
         yield {"id": record.key, **record.judgments.content}
 
 
-def recognise_kind(source: Source) -> TaskKind:
-    """The kind of the file's first record."""
-    for line, raw in source.objects():
+def recognise_kind(reading: Reading) -> TaskKind:
+    """The kind of the first record."""
+    for raw, file, line, _ in reading.format.read(reading.files, None):
         if kind := _kind_of(raw):
             return kind
         problem = Problem("This is no native record: it needs “context” and “candidates”, or “text”.")
-        raise problem.at(file=source.name, line=line)
-    raise _no_records(source)
+        raise problem.at(file=file, line=line)
+    raise _no_records(reading.files[0])
 
 
 def _parse(raw: Json, kind: TaskKind, file: str, line: int) -> Record:

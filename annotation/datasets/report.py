@@ -33,6 +33,7 @@ class Report:
     kept_details: int = 0
     moved_to_meta: list[str] = field(default_factory=list)
     ignored: list[str] = field(default_factory=list)
+    passed_over: list[str] = field(default_factory=list)
 
     def sentences(self, translate: Callable[[str], str] = str) -> list[str]:
         said = [
@@ -48,6 +49,7 @@ class Report:
         for note, names in (
             (_("Unknown fields, kept under “meta”: {names}."), self.moved_to_meta),
             (_("Unknown fields, not stored: {names}."), self.ignored),
+            (_("Files in no known format, passed over: {names}."), self.passed_over),
         ):
             if names:
                 said.append(translate(note).format(names=", ".join(names)))

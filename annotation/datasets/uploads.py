@@ -6,6 +6,7 @@ from dataclasses import asdict
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
 
+from annotation.datasets.formats import plan_reading
 from annotation.datasets.importing import import_files
 from annotation.domain import Json
 from annotation.domain.files import Source
@@ -35,7 +36,7 @@ def import_uploads(job: Job, progress: Progress) -> Json:
                 Source(storage.fetch(file["stored"], folder / str(number)), file["name"])
                 for number, file in enumerate(files)
             ]
-            report = import_files(job.project, sources, progress, job.payload["split"])
+            report = import_files(job.project, plan_reading(sources), progress, job.payload["split"])
     except Problem:
         _discard(files)
         raise

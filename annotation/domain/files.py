@@ -3,11 +3,13 @@
 import gzip
 import io
 import json
+import zipfile
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import IO, Self, cast
 
 from bs4 import UnicodeDammit
 
@@ -18,28 +20,60 @@ from annotation.domain.shapes import MAX_DEPTH
 MAX_MEGABYTES = 256
 
 _GZIP_MAGIC = b"\x1f\x8b"
+_ZIP_MAGIC = b"PK\x03\x04"
 _ENCODINGS = ["utf-8", "cp932", "cp1252"]
 _BY_BYTE_ORDER_MARK = ["utf-16le", "utf-16be", "utf-32le", "utf-32be"]
 
 
 @dataclass(frozen=True)
 class Source:
-    path: Path
+    path: Path | zipfile.Path
     name: str
     """What messages call the file. An upload is stored under another name than its sender gave it."""
+    container: str = ""
+    """The name of the folder or archive in which it was found."""
 
     @classmethod
     def at(cls, path: str | Path) -> Self:
-        return cls(Path(path), str(path))
+        return cls(Path(path), str(Path(path)))
+
+    def files(self) -> list["Source"]:
+        """The files in this folder or zip archive, by name; or this file itself."""
+        with located(file=self.name), _readable():
+            if self.path.is_dir():
+                return list(self._walk(self.path, self.name))
+            with self.path.open("rb") as file:
+                if file.read(len(_ZIP_MAGIC)) != _ZIP_MAGIC:
+                    return [self]
+            archive = zipfile.ZipFile(str(self.path))
+            _check_size(sum(member.file_size for member in archive.infolist()))
+            return list(self._walk(zipfile.Path(archive), self.name))
+
+    def _walk(self, folder: Path | zipfile.Path, name: str) -> Iterator["Source"]:
+        for path in sorted(folder.iterdir(), key=lambda path: path.name):
+            if path.name.startswith((".", "__MACOSX")):
+                continue
+            if path.is_dir():
+                yield from self._walk(path, f"{name}/{path.name}")
+            else:
+                yield Source(path, f"{name}/{path.name}", container=self.name)
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        """Its bytes, unpacked if it is gzipped."""
+        with located(file=self.name), _readable(), self.path.open("rb") as file:
+            is_gzip = file.peek(2).startswith(_GZIP_MAGIC)  # type: ignore[attr-defined]
+            yield cast(IO[bytes], gzip.GzipFile(fileobj=file)) if is_gzip else file
+
+    def text(self) -> str:
+        with self.open() as file:
+            data = file.read(MAX_MEGABYTES * 2**20 + 1)
+            _check_size(len(data))
+            return decode(data)
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """The numbered lines that are not blank."""
-        with located(file=self.name):
-            text = _decode(self._read())
-        for number, line in enumerate(io.StringIO(text, newline=None), start=1):
-            # Files joined end to end have a byte order mark at each joint.
-            if line := line.lstrip("\ufeff").strip():
-                yield number, line
+        return numbered_lines(self.text())
 
     def objects(self) -> Iterator[tuple[int, Json]]:
         """The numbered objects of a JSON Lines file."""
@@ -48,19 +82,29 @@ class Source:
                 record = parse_object(line)
             yield number, record
 
-    def _read(self) -> bytes:
-        limit = MAX_MEGABYTES * 2**20
-        try:
-            with self.path.open("rb") as file:
-                stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(_GZIP_MAGIC) else file
-                data = stream.read(limit + 1)
-        except (gzip.BadGzipFile, EOFError, zlib.error):
-            raise Problem("The gzip file is damaged or cut short.") from None
-        except OSError as error:
-            raise Problem("The file cannot be read: {reason}.", reason=error.strerror) from None
-        if len(data) > limit:
-            raise Problem("The file holds more than {limit} MB. Split it into parts.", limit=MAX_MEGABYTES)
-        return data
+
+def numbered_lines(text: str, first: int = 1) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(io.StringIO(text, newline=None), start=first):
+        # Files joined end to end have a byte order mark at each joint.
+        if line := line.lstrip("\ufeff").strip():
+            yield number, line
+
+
+@contextmanager
+def _readable() -> Iterator[None]:
+    try:
+        yield
+    except (gzip.BadGzipFile, zipfile.BadZipFile, EOFError, zlib.error):
+        raise Problem("The packed file is damaged or cut short.") from None
+    except (OSError, RuntimeError) as error:  # zipfile refuses a password or an odd method with the latter
+        raise Problem(
+            "The file cannot be read: {reason}.", reason=getattr(error, "strerror", error)
+        ) from None
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_MEGABYTES * 2**20:
+        raise Problem("The file holds more than {limit} MB. Split it into parts.", limit=MAX_MEGABYTES)
 
 
 def parse_object(line: str) -> Json:
@@ -81,7 +125,7 @@ def parse_object(line: str) -> Json:
     return record
 
 
-def _decode(data: bytes) -> str:
+def decode(data: bytes) -> str:
     decoded = UnicodeDammit(data, user_encodings=_ENCODINGS)
     known = decoded.original_encoding in _ENCODINGS + _BY_BYTE_ORDER_MARK
     if data and (not known or decoded.contains_replacement_characters):

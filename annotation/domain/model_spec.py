@@ -22,6 +22,7 @@ class ModelSpec:
     """A dataclass of options. Its defaults are the `compact` preset."""
     presets: Mapping[str, Mapping[str, object]]
     takes_vectors: bool = False
+    takes_corpus: bool = False
 
     def resolve(self, preset: str, changes: Mapping[str, object]) -> Any:
         """The parameters of a preset, with `changes` on top."""

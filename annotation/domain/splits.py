@@ -5,6 +5,7 @@ import hashlib
 from annotation.domain import Json
 
 TRAIN, DEV, TEST = SPLITS = ("train", "dev", "test")
+SPLIT_NAMES = {split: split for split in SPLITS} | {"valid": DEV, "validation": DEV}
 
 
 def digest(text: str) -> str:

@@ -7,6 +7,7 @@ from django.conf import settings
 from django.utils.module_loading import import_string
 
 from annotation.domain import Json
+from annotation.domain.formats import Format
 from annotation.domain.judgments import Judgments, Verdict
 from annotation.domain.model_spec import ModelSpec
 
@@ -25,6 +26,8 @@ class TaskKind(Protocol):
     tallies: Mapping[str, str]
     """The captions of the counts in its verdicts."""
     models: Mapping[str, ModelSpec]
+    formats: Mapping[str, Format]
+    """What it reads beside native records."""
     demo_slug: str
 
     def create_demo(self, project: "Project") -> list[Json]:

@@ -2,7 +2,6 @@
 
 import json
 import logging
-import os
 import signal
 import subprocess
 import sys
@@ -30,14 +29,10 @@ def run_child(request: Json, folder: Path, progress: Progress) -> Json:
     request_file.write_text(json.dumps(request, default=str))
     # -P keeps a folder named `nlu` or `ranking` in the working directory from shadowing ours.
     command = [sys.executable, "-P", "-m", "annotation.ml.child", str(request_file)]
-    # By default OpenMP's threads spin while they wait, which is many times slower on shared cores.
-    environment = {"OMP_WAIT_POLICY": "PASSIVE", **os.environ}
     last: Json = {}
     with (
         log_file.open("w") as log,
-        subprocess.Popen(
-            command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=log, env=environment
-        ) as child,
+        subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=log) as child,
         pulse(lambda: child.terminate() if progress.should_stop else None, seconds=0.2),
     ):
         assert child.stdout

@@ -4,6 +4,7 @@ from django.db import transaction
 from django.utils.crypto import get_random_string
 
 from annotation.accounts.users import ensure_user
+from annotation.datasets.formats import plan_reading
 from annotation.datasets.importing import import_files
 from annotation.domain.files import Source
 from annotation.domain.jsonl import write_jsonl
@@ -44,6 +45,6 @@ def _create(kind: TaskKind) -> Project:
     with storage.scratch() as folder:
         write_jsonl(folder / "demo.jsonl", kind.create_demo(project))
         project.save()
-        import_files(project, [Source.at(folder / "demo.jsonl")], Progress())
+        import_files(project, plan_reading([Source.at(folder / "demo.jsonl")]), Progress())
     queue_run(project, Recipe(model=next(iter(kind.models))))
     return project

@@ -68,7 +68,12 @@ class _ManyFilesField(forms.FileField):
 
 
 class UploadForm(forms.Form):
-    uploads = _ManyFilesField(label=_("Files"), help_text=_("JSON Lines, gzipped or not: one record a line."))
+    uploads = _ManyFilesField(
+        label=_("Files"),
+        help_text=_(
+            "Native records (JSON Lines), DBDC logs, or seq.in with seq.out and label; zip and gzip too."
+        ),
+    )
     split = forms.ChoiceField(
         label=_("Split"),
         required=False,

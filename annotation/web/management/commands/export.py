@@ -2,7 +2,6 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from annotation.datasets.exporting import MERGE_METHODS, export_records
-from annotation.datasets.records import FORMATS
 from annotation.domain.jsonl import to_line
 from annotation.domain.splits import SPLITS
 from annotation.quality.scoring import score
@@ -14,7 +13,7 @@ class Command(console.Command):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("project")
-        parser.add_argument("--format", choices=FORMATS, default=FORMATS[0])
+        parser.add_argument("--format", choices=["native"], default="native")
         parser.add_argument("--split", choices=SPLITS)
         parser.add_argument("--merge", choices=MERGE_METHODS, default=MERGE_METHODS[0])
         parser.add_argument(

@@ -3,10 +3,11 @@ from dataclasses import asdict
 
 from django.core.exceptions import ValidationError
 
+from annotation.datasets.formats import Plan, all_formats, plan_reading
 from annotation.datasets.importing import import_files
-from annotation.datasets.records import FORMATS, recognise_kind
+from annotation.datasets.records import recognise_kind
 from annotation.domain.files import Source
-from annotation.domain.problems import Problem
+from annotation.domain.problems import Problem, storable
 from annotation.domain.splits import SPLITS
 from annotation.projects.kinds import all_kinds
 from annotation.projects.models import MAX_OVERLAP, Project
@@ -20,7 +21,7 @@ class Command(console.Command):
         parser.add_argument("project")
         parser.add_argument("files", nargs="+", metavar="FILE", type=Source.at)
         parser.add_argument("--kind", choices=all_kinds(), help="default: that of the first record")
-        parser.add_argument("--format", choices=FORMATS, help="default: recognised from the file")
+        parser.add_argument("--format", choices=all_formats(), help="default: recognised from the file")
         parser.add_argument("--split", choices=SPLITS, help="put every record in this split")
         parser.add_argument(
             "--overlap", type=int, metavar="N", help="people per item (default: the project's, 3)"
@@ -30,21 +31,24 @@ class Command(console.Command):
     def run(self, options: Namespace) -> None:
         if options.overlap is not None and not 1 <= options.overlap <= MAX_OVERLAP:
             raise Problem("The overlap must lie between 1 and {limit}.", limit=MAX_OVERLAP)
-        project = Project.objects.filter(slug=options.project).first() or _new_project(options)
+        plan = plan_reading(options.files, options.format)
+        project = Project.objects.filter(slug=storable(options.project)).first() or _new_project(
+            options, plan
+        )
         if options.kind not in (None, project.kind_name):
             raise Problem("“{slug}” is a {kind} project.", slug=project.slug, kind=project.kind_name).at(
                 field="--kind"
             )
         with console.progress_bar() as progress:
-            report = import_files(project, options.files, progress, options.split, options.overlap)
+            report = import_files(project, plan, progress, options.split, options.overlap)
         for warning in project.kind.warnings(project):
             self.say(warning)
         self.result(options, asdict(report), "\n".join(report.sentences()))
 
 
-def _new_project(options: Namespace) -> Project:
+def _new_project(options: Namespace, plan: Plan) -> Project:
     """Not saved: a failed import must leave no project behind."""
-    kind_name = options.kind or recognise_kind(options.files[0]).name
+    kind_name = options.kind or recognise_kind(plan.readings[0]).name
     project = Project(slug=options.project, name=options.project, kind_name=kind_name)
     project.overlap = options.overlap or project.overlap
     try:

@@ -1,0 +1,13 @@
+"""Which pretrained encoders a model may fine-tune. The operator decides, not whoever fills in the form."""
+
+from annotation.domain.options import option
+from annotation.domain.problems import gettext_noop as _
+
+DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
+
+def encoder_option() -> str:
+    """The field that a model's parameters must call `encoder`."""
+    return option(
+        DEFAULT_ENCODER, _("Pretrained encoder"), help=_("The operator lists those that may be used.")
+    )
