@@ -6,6 +6,7 @@ from typing import Any
 
 import environ
 
+from annotation.domain.encoders import DEFAULT_ENCODER
 from annotation.home import open_home, secret_key
 
 env = environ.Env()
@@ -17,6 +18,8 @@ DEBUG = False
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("MARUBATSU_HOSTS", default=[])]
 PUBLIC_URL = env.str("MARUBATSU_URL", "").rstrip("/")
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
+
+ENCODERS = [name.strip() for name in env.list("MARUBATSU_ENCODERS", default=[])] or [DEFAULT_ENCODER]
 
 # Each key is a package with a `kind.KIND` that fits annotation.projects.kinds.TaskKind.
 TASK_KINDS = {"ranking": "ranking.kind.KIND", "nlu": "nlu.kind.KIND"}

@@ -8,7 +8,7 @@ from django.utils.translation import gettext
 from annotation.domain import Json
 from annotation.domain.formats import Format
 from annotation.domain.judgments import Judgments, Verdict
-from annotation.domain.model_spec import ModelSpec
+from annotation.domain.model_spec import Arm, ModelSpec
 from annotation.domain.problems import Problem
 from annotation.domain.problems import gettext_noop as _
 from annotation.domain.shapes import validate
@@ -17,7 +17,7 @@ from annotation.projects.kinds import TaskKind
 from annotation.projects.models import Project
 from annotation.web.templating import percent
 from nlu import demo, labels
-from nlu.domain import examples, majority, records, tagging
+from nlu.domain import examples, majority, paper, records, tagging
 from nlu.domain.metrics import score_predictions
 from nlu.domain.params import MODELS
 from nlu.domain.spans import as_slots, as_spans, split_at_edges, to_tags
@@ -47,6 +47,7 @@ class Nlu:
     parse = staticmethod(records.parse)
     add_final = staticmethod(records.add_final)
     record = staticmethod(records.record)
+    report = staticmethod(paper.report)
     label_set = staticmethod(labels.label_set)
     model_input = staticmethod(examples.model_input)
 
@@ -135,6 +136,12 @@ class Nlu:
             raise Problem("A prediction needs “intent” or “slots”.")
         given = validate(records.Labels, prediction)
         return {"intent": given.intent, "slots": as_slots(given.spans(content["text"]))}
+
+    def passages(self, content: Json) -> Iterable[Sequence[str]]:
+        return [[content["text"]]]
+
+    def arms(self, project: Project) -> list[Arm]:
+        return [Arm(paper.BEFORE, "attention-rnn"), Arm(paper.AFTER, "attention-rnn", with_vectors=True)]
 
     def headline(self, metrics: Json) -> dict[str, str]:
         return {

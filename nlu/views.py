@@ -7,6 +7,8 @@ from annotation.domain.problems import Problem
 from annotation.training.runs import finished_runs
 from annotation.web.access import ProjectRequest, page, posted, project_page
 from annotation.web.charts import bar_chart
+from annotation.web.pages.studies import study_or_404
+from nlu.domain import paper
 from nlu.forms import IntentForm, NewLabelsForm, SlotForm
 from nlu.labels import add_labels, delete_label
 from nlu.models import Intent, Slot
@@ -70,3 +72,9 @@ def dashboard(request: ProjectRequest) -> HttpResponse:
         "chart": bar_chart({slot["name"]: 100 * slot["f1"] for slot in slots}, title="F1 (%)", limit=100),
     }
     return page(request, "nlu/dashboard.html", context)
+
+
+@project_page(tab="runs")
+def report(request: ProjectRequest, pk: int) -> HttpResponse:
+    study, outcomes = study_or_404(request, pk)
+    return page(request, "nlu/report.html", {"study": study, "report": paper.report(outcomes)})

@@ -8,8 +8,7 @@ from annotation.domain.splits import TEST
 from annotation.training.models import Run
 from annotation.training.runs import stored_predictions
 from annotation.training.snapshots import stored_examples
-from ranking.domain.metrics import ranks
-from ranking.domain.predictions import counted, evaluate, random_order
+from ranking.domain.predictions import evaluate, random_order
 
 
 @dataclass(frozen=True)
@@ -20,16 +19,6 @@ class Comparison:
     predictions: dict[Run, dict[str, Json]]
     metrics: dict[Run, Json]
     floor: Json
-
-    def rank_table(self, example: Json) -> list[Json]:
-        """The paper's Table 2: each run's rank for each candidate, in the order of the first run."""
-        candidates = counted(example)
-        columns = [
-            ranks([predicted[example["id"]]["scores"][candidate["id"]] for candidate in candidates])
-            for predicted in self.predictions.values()
-        ]
-        rows = [{**candidate, "ranks": row} for candidate, *row in zip(candidates, *columns, strict=True)]
-        return sorted(rows, key=lambda row: row["ranks"])
 
 
 def compare(runs: list[Run]) -> Comparison:

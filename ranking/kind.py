@@ -1,6 +1,6 @@
 """Ranking, as the loop sees it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from django.db.models import Min
 from django.utils.translation import gettext
@@ -8,13 +8,14 @@ from django.utils.translation import gettext
 from annotation.domain import Json
 from annotation.domain.formats import Format
 from annotation.domain.judgments import Judgments, Status, Verdict
-from annotation.domain.model_spec import ModelSpec
+from annotation.domain.model_spec import Arm, ModelSpec
 from annotation.domain.problems import gettext_noop as _
+from annotation.domain.splits import TEST
 from annotation.projects.kinds import TaskKind
 from annotation.projects.models import Project
 from annotation.web.templating import decimal
 from ranking import demo
-from ranking.domain import examples, grading, predictions, records, scores
+from ranking.domain import examples, grading, paper, predictions, records, scores
 from ranking.domain.params import MODELS
 from ranking.domain.rules import SYMBOLS, Rules
 from ranking.formats import dbdc
@@ -41,6 +42,7 @@ class Ranking:
     record = staticmethod(records.record)
     present_answer = staticmethod(grading.present_answer)
     model_input = staticmethod(examples.model_input)
+    report = staticmethod(paper.report)
     evaluate = staticmethod(predictions.evaluate)
     clean_prediction = staticmethod(predictions.clean_prediction)
 
@@ -124,6 +126,22 @@ class Ranking:
         pairs = zip(content["candidates"], label["candidates"], strict=True)
         candidates = [candidate | (scored or {}) for candidate, scored in pairs if scored or keep_unlabelled]
         return {"context": content["context"], "candidates": candidates}
+
+    def passages(self, content: Json) -> Iterable[Sequence[str]]:
+        turns = [turn["text"] for turn in content["context"]]
+        replies = [[turns[-1], candidate["text"]] for candidate in content["candidates"]]
+        return [*(turns[start : start + 3] for start in range(len(turns) - 2)), *replies]
+
+    def arms(self, project: Project) -> list[Arm]:
+        tested = project.items.filter(split=TEST).values_list("content", flat=True)
+        was_ranked = any(
+            "system_score" in each or each.get("used") for content in tested for each in content["candidates"]
+        )
+        baselines = ["bow-dnn", "listnet", *["system"] * was_ranked, "random"]
+        return [
+            Arm("lstm-encoder", "lstm-encoder", with_vectors=True),
+            *(Arm(name, name) for name in baselines),
+        ]
 
     def headline(self, metrics: Json) -> dict[str, str]:
         return {f"MAP@{depth}": decimal(metrics["map"][depth]) for depth in ("1", "3", "10")}

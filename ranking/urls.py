@@ -2,4 +2,7 @@ from django.urls import path
 
 from ranking import views
 
-urlpatterns = [path("dashboard/", views.dashboard, name="dashboard")]
+urlpatterns = [
+    path("dashboard/", views.dashboard, name="dashboard"),
+    path("paper/<int:pk>/", views.report, name="report"),
+]

@@ -31,11 +31,19 @@ def is_empty(group):
     return False
 
 
-def test_bad_input_is_one_line_on_standard_error(installation):
-    (installation.folder / "a.jsonl").write_text('{"text": "a"}\n{"id": "\\ud83d", "text": "b"}\n')
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ('{"id": "\\ud83d", "text": "b"}', "id: The text has half of a surrogate"),
+        ("[" * 100_000, "The JSON is nested"),
+    ],
+    ids=["surrogate", "nesting"],
+)
+def test_bad_input_is_one_line_on_standard_error(installation, line, cause):
+    (installation.folder / "a.jsonl").write_text(f'{{"text": "a"}}\n{line}\n')
     status, output, errors = installation.attempt("import", "p", "a.jsonl")
     assert (status, output) == (1, "")
-    assert errors.splitlines()[-1].startswith("a.jsonl line 2: id: The text has half of a surrogate pair")
+    assert errors.splitlines()[-1].startswith(f"a.jsonl line 2: {cause}")
     assert "Traceback" not in errors
 
 

@@ -11,8 +11,7 @@ from annotation.domain.files import Source
 from annotation.domain.judgments import Judgments
 from annotation.domain.problems import Problem, located
 from annotation.domain.shapes import Name, Shape, check_storable, one_of, validate
-from annotation.domain.splits import SPLIT_NAMES, digest
-from annotation.domain.text import normalise
+from annotation.domain.splits import SPLIT_NAMES, digest, group_of_text, named_group
 from annotation.projects.kinds import TaskKind, all_kinds
 
 
@@ -84,14 +83,14 @@ def _parse(raw: Json, kind: TaskKind, file: str, line: int) -> Record:
     with located(field="meta"):
         check_storable(meta)
     group = (
-        f"group:{envelope.group}"
+        named_group(envelope.group)
         if envelope.group
-        else f"text:{normalise(kind.default_group(judgments.content))}"
+        else group_of_text(kind.default_group(judgments.content))
     )
     return Record(
         key=envelope.id or digest(json.dumps(kind.identity(judgments.content))),
         group=envelope.group or "",
-        group_digest=digest(group),
+        group_digest=group,
         split=envelope.split,
         meta=meta,
         judgments=judgments,

@@ -3,9 +3,10 @@
 import gzip
 import io
 import json
+import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,7 +19,10 @@ from annotation.domain.problems import Problem, located
 from annotation.domain.shapes import MAX_DEPTH
 
 MAX_MEGABYTES = 256
+MAX_LINE = 10_000_000
 
+_HEAD_BYTES = 2**22
+_ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
 _GZIP_MAGIC = b"\x1f\x8b"
 _ZIP_MAGIC = b"PK\x03\x04"
 _ENCODINGS = ["utf-8", "cp932", "cp1252"]
@@ -50,7 +54,7 @@ class Source:
             return list(self._walk(zipfile.Path(archive), self.name))
 
     def _walk(self, folder: Path | zipfile.Path, name: str) -> Iterator["Source"]:
-        for path in sorted(folder.iterdir(), key=lambda path: path.name):
+        for path in (folder / each for each in sorted(child.name for child in folder.iterdir())):
             if path.name.startswith((".", "__MACOSX")):
                 continue
             if path.is_dir():
@@ -69,11 +73,27 @@ class Source:
         with self.open() as file:
             data = file.read(MAX_MEGABYTES * 2**20 + 1)
             _check_size(len(data))
-            return decode(data)
+            return _decode(data).unicode_markup or ""
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """The numbered lines that are not blank."""
-        return numbered_lines(self.text())
+        return _not_blank(io.StringIO(self.text(), newline=None))
+
+    def streamed_lines(self) -> Iterator[tuple[int, str]]:
+        """The same for a file of any size. Its beginning must stand for the encoding of the rest."""
+        with self.open() as file:
+            head = file.read(_HEAD_BYTES)
+            whole_lines = head[: head.rfind(b"\n")] if len(head) == _HEAD_BYTES and b"\n" in head else head
+            file.seek(0)
+            text = io.TextIOWrapper(
+                file, _decode(whole_lines).original_encoding or "utf-8", "surrogateescape"
+            )
+            for number, line in _not_blank(iter(lambda: text.readline(MAX_LINE), "")):
+                if len(line) >= MAX_LINE - 1:
+                    raise Problem("A line has more than {limit} characters.", limit=MAX_LINE).at(line=number)
+                if _ESCAPED_BYTE.search(line):
+                    raise _damaged(number)
+                yield number, line
 
     def objects(self) -> Iterator[tuple[int, Json]]:
         """The numbered objects of a JSON Lines file."""
@@ -83,8 +103,8 @@ class Source:
             yield number, record
 
 
-def numbered_lines(text: str, first: int = 1) -> Iterator[tuple[int, str]]:
-    for number, line in enumerate(io.StringIO(text, newline=None), start=first):
+def _not_blank(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(lines, start=1):
         # Files joined end to end have a byte order mark at each joint.
         if line := line.lstrip("\ufeff").strip():
             yield number, line
@@ -125,11 +145,13 @@ def parse_object(line: str) -> Json:
     return record
 
 
-def decode(data: bytes) -> str:
+def _decode(data: bytes) -> UnicodeDammit:
     decoded = UnicodeDammit(data, user_encodings=_ENCODINGS)
     known = decoded.original_encoding in _ENCODINGS + _BY_BYTE_ORDER_MARK
     if data and (not known or decoded.contains_replacement_characters):
-        before_damage = data.decode(errors="replace").partition("\ufffd")[0]
-        problem = Problem("The file is damaged, or is not text in UTF-8, UTF-16 or Shift_JIS.")
-        raise problem.at(line=before_damage.count("\n") + 1)
-    return decoded.unicode_markup or ""
+        raise _damaged(line=data.decode(errors="replace").partition("\ufffd")[0].count("\n") + 1)
+    return decoded
+
+
+def _damaged(line: int) -> Problem:
+    return Problem("The file is damaged, or is not text in UTF-8, UTF-16 or Shift_JIS.").at(line=line)

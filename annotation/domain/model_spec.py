@@ -11,6 +11,15 @@ DEFAULT_PRESET = "compact"
 
 
 @dataclass(frozen=True)
+class Arm:
+    """One of the methods that a paper compares."""
+
+    name: str
+    model: str
+    with_vectors: bool = False
+
+
+@dataclass(frozen=True)
 class ModelSpec:
     name: str
     summary: str

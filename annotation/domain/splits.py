@@ -3,6 +3,7 @@
 import hashlib
 
 from annotation.domain import Json
+from annotation.domain.text import normalise
 
 TRAIN, DEV, TEST = SPLITS = ("train", "dev", "test")
 SPLIT_NAMES = {split: split for split in SPLITS} | {"valid": DEV, "validation": DEV}
@@ -10,6 +11,14 @@ SPLIT_NAMES = {split: split for split in SPLITS} | {"valid": DEV, "validation": 
 
 def digest(text: str) -> str:
     return hashlib.blake2b(text.encode(), digest_size=12).hexdigest()
+
+
+def named_group(name: str) -> str:
+    return digest(f"group:{name}")
+
+
+def group_of_text(text: str) -> str:
+    return digest(f"text:{normalise(text)}")
 
 
 def deal(group: str, dev_share: int, test_share: int) -> str:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from annotation.domain.problems import Problem
 
@@ -43,3 +44,10 @@ def check_name(name: str) -> str:
 def normalise(text: str) -> str:
     """Fold width, case and runs of white space."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+@lru_cache(maxsize=100_000)
+def as_word(surface: str) -> str:
+    """The form of a morpheme that models and word vectors see."""
+    # NFKC puts a space before a lone accent, and word2vec files cannot hold one.
+    return normalise(surface).replace(" ", "")

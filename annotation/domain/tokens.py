@@ -1,13 +1,12 @@
 """Morphemes, as offsets into the text exactly as it was imported."""
 
 import threading
-from functools import lru_cache
 from typing import NamedTuple
 
 import fugashi
 import unidic_lite
 
-from annotation.domain.text import check_text, normalise
+from annotation.domain.text import as_word, check_text
 
 _local = threading.local()
 
@@ -28,18 +27,12 @@ def tokenise(text: str) -> list[Token]:
         for surface in node.surface.split():
             start = text.index(surface, end)
             end = start + len(surface)
-            tokens.append(Token(start, end, _word(surface)))
+            tokens.append(Token(start, end, as_word(surface)))
     return tokens
 
 
 def words(text: str) -> list[str]:
     return [token.word for token in tokenise(text)]
-
-
-@lru_cache(maxsize=100_000)
-def _word(surface: str) -> str:
-    # NFKC puts a space before a lone accent, and word2vec files cannot hold one.
-    return normalise(surface).replace(" ", "")
 
 
 def _tagger() -> fugashi.Tagger:

@@ -13,6 +13,7 @@ from annotation.domain.problems import Problem
 from annotation.jobs import queueing
 from annotation.jobs.models import Job, State
 from annotation.jobs.pulse import pulse
+from annotation.jobs.storage import discard_uploads
 
 logger = logging.getLogger(__name__)
 
@@ -59,6 +60,7 @@ def perform(job: Job, work: Work, progress: Progress) -> None:
 
     def finish(state: State, **outcome: Any) -> None:
         _running(job).update(state=state, progress=progress.state, finished_at=timezone.now(), **outcome)
+        discard_uploads(job)
 
     try:
         with pulse(beat, seconds=1):

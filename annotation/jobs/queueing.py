@@ -8,6 +8,7 @@ from annotation.domain import Json
 from annotation.domain.problems import Problem
 from annotation.jobs.broker import send_after_commit
 from annotation.jobs.models import Job, State
+from annotation.jobs.storage import discard_uploads
 from annotation.projects.models import Project
 
 RESEND_AFTER = timedelta(seconds=30)
@@ -20,10 +21,15 @@ def enqueue(project: Project, task: str, queue: str, payload: Json | None = None
     return job
 
 
-def create_claimed(project: Project, task: str, queue: str) -> Job:
+def create_claimed(project: Project, task: str, queue: str, payload: Json) -> Job:
     """A job for a command to do in the foreground. No worker hears of it."""
     return Job.objects.create(
-        project=project, task=task, queue=queue, state=State.RUNNING, started_at=timezone.now()
+        project=project,
+        task=task,
+        queue=queue,
+        payload=payload,
+        state=State.RUNNING,
+        started_at=timezone.now(),
     )
 
 
@@ -39,9 +45,9 @@ def claim(job_id: int) -> Job | None:
 
 def cancel(job: Job) -> None:
     """End a queued job now; ask a running one to stop at its next heartbeat."""
-    Job.objects.filter(pk=job.pk, state=State.QUEUED).update(
-        state=State.CANCELLED, finished_at=timezone.now()
-    )
+    queued = Job.objects.filter(pk=job.pk, state=State.QUEUED)
+    if queued.update(state=State.CANCELLED, finished_at=timezone.now()):
+        discard_uploads(job)
     Job.objects.filter(pk=job.pk, state=State.RUNNING).update(cancel_requested=True)
 
 

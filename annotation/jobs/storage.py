@@ -11,7 +11,10 @@ from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
 
-from annotation.domain.problems import Problem
+from annotation.domain import Json
+from annotation.domain.files import Source
+from annotation.domain.problems import Problem, storable
+from annotation.jobs.models import Job
 
 
 @contextmanager
@@ -58,6 +61,23 @@ def fetch_folder(name: str, local: Path) -> Path:
     for folder in folders:
         fetch_folder(f"{name}/{folder}", local / folder)
     return local
+
+
+def receive(file: File) -> Json:
+    """Keep a user's file for a job. What is returned goes in the payload's `files`."""
+    return {"name": storable(file.name or ""), "stored": default_storage.save(new_name("uploads"), file)}
+
+
+@contextmanager
+def uploads_of(job: Job) -> Iterator[list[Source]]:
+    with scratch() as folder:
+        files = enumerate(job.payload["files"])
+        yield [Source(fetch(file["stored"], folder / str(number)), file["name"]) for number, file in files]
+
+
+def discard_uploads(job: Job) -> None:
+    for file in job.payload.get("files", ()):
+        default_storage.delete(file["stored"])
 
 
 def _missing(name: str) -> Problem:

@@ -9,14 +9,15 @@ from django.utils.module_loading import import_string
 from annotation.domain import Json
 from annotation.domain.formats import Format
 from annotation.domain.judgments import Judgments, Verdict
-from annotation.domain.model_spec import ModelSpec
+from annotation.domain.model_spec import Arm, ModelSpec
+from annotation.domain.outcomes import Outcomes
 
 if TYPE_CHECKING:
     from annotation.projects.models import Project
 
 
 class TaskKind(Protocol):
-    """A kind also has `urls` with a `dashboard`, and templates; see docs/architecture.md."""
+    """A kind also has `urls` with `dashboard` and `report`, and templates; see docs/architecture.md."""
 
     name: str
     title: str
@@ -93,6 +94,9 @@ class TaskKind(Protocol):
     def example(self, content: Json, label: Json, keep_unlabelled: bool = False) -> Json:
         """Content and label as one record, by default without the parts that have no label."""
 
+    def passages(self, content: Json) -> Iterable[Sequence[str]]:
+        """Runs of turns by which the item's dialogue can be known in an unlabelled corpus."""
+
     def evaluate(self, examples: Sequence[Json], predictions: Mapping[str, Json]) -> Json: ...
 
     def clean_prediction(self, content: Json, prediction: Json) -> Json:
@@ -100,6 +104,12 @@ class TaskKind(Protocol):
 
     def headline(self, metrics: Json) -> dict[str, str]:
         """The few figures that stand for a run, by caption."""
+
+    def arms(self, project: "Project") -> list[Arm]:
+        """The methods that its paper compares, as far as the project's data allows."""
+
+    def report(self, outcomes: Outcomes) -> Json:
+        """The paper's tables."""
 
 
 def all_kinds() -> dict[str, TaskKind]:

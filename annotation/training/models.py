@@ -7,14 +7,24 @@ from annotation.projects.models import Project
 
 
 class Vectors(models.Model):
-    """Word vectors. They belong to the installation, and any project may train with them."""
+    """Word vectors. Those of no project were made by a command, and every project may use them."""
 
-    name = models.CharField(max_length=100, unique=True)
+    project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="vectors")
+    name = models.CharField(max_length=100)
     folder = models.CharField(max_length=100)
     words = models.PositiveIntegerField()
     size = models.PositiveIntegerField()
     params = models.JSONField()
     created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["name"]
+        constraints = [
+            models.UniqueConstraint(fields=["project", "name"], name="vectors_name_once"),
+            models.UniqueConstraint(
+                fields=["name"], condition=models.Q(project=None), name="shared_name_once"
+            ),
+        ]
 
     def __str__(self) -> str:
         return self.name
@@ -28,7 +38,18 @@ class Snapshot(models.Model):
     folder = models.CharField(max_length=100)
     counts = models.JSONField()  # labelled items by split
     dev_is_held_out = models.BooleanField()
+    corpus = models.JSONField(null=True)  # how many of its dialogues were kept and removed
     created_at = models.DateTimeField(auto_now_add=True)
+
+
+class Study(models.Model):
+    """The runs that repeat a paper's experiment. They share the snapshot that the first one takes."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="studies")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-pk"]
 
 
 class Run(models.Model):
@@ -39,7 +60,9 @@ class Run(models.Model):
     preset = models.CharField(max_length=20)
     params = models.JSONField()
     seed = models.PositiveIntegerField()
-    vectors = models.ForeignKey(Vectors, models.PROTECT, null=True)
+    vectors = models.ForeignKey(Vectors, models.RESTRICT, null=True)
+    study = models.ForeignKey(Study, models.CASCADE, null=True, related_name="runs")
+    arm = models.CharField(max_length=40, blank=True)  # its part in the study
     snapshot = models.ForeignKey(Snapshot, models.RESTRICT, null=True)
     # The rest is set when the training has ended well.
     folder = models.CharField(max_length=100, blank=True)

@@ -1,7 +1,8 @@
 """A run, from the request to its figures."""
 
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from collections.abc import Callable
+from dataclasses import asdict
+from pathlib import Path
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -9,83 +10,74 @@ from django.db.models import QuerySet
 from annotation.accounts.models import User
 from annotation.domain import Json
 from annotation.domain.jsonl import read_jsonl
-from annotation.domain.model_spec import DEFAULT_PRESET, ModelSpec
 from annotation.domain.problems import Problem
 from annotation.domain.problems import gettext_noop as _
-from annotation.domain.splits import DEV, TEST, TRAIN
+from annotation.domain.splits import DEV, TEST
 from annotation.jobs import queueing, storage
 from annotation.jobs.attempts import Progress, perform
 from annotation.jobs.models import GPU, Job, State
 from annotation.projects.models import Project
-from annotation.quality.progress import split_counts
-from annotation.quality.scoring import score
 from annotation.training import snapshots
 from annotation.training.child import device_lock, run_child
-from annotation.training.models import Run, Vectors
+from annotation.training.models import Run, Snapshot
+from annotation.training.recipes import Recipe, check, require_allowed_encoder
+from annotation.training.vectors import vectors_of_training_text
 
 TRAIN_TASK = "train"
-MAX_SEED = 2**31 - 1
-
-
-@dataclass(frozen=True)
-class Recipe:
-    model: str
-    preset: str = DEFAULT_PRESET
-    changes: Mapping[str, object] = field(default_factory=dict)
-    seed: int = 0
-    vectors: Vectors | None = None
-
-
-def find_spec(project: Project, model: str) -> ModelSpec:
-    models = project.kind.models
-    if model not in models:
-        raise Problem(
-            "There is no model “{model}” for this project. Try: {models}.",
-            model=model,
-            models=", ".join(models),
-        )
-    return models[model]
 
 
 def queue_run(project: Project, recipe: Recipe, user: User | None = None) -> Run:
-    details = _check(project, recipe)
-    with transaction.atomic():
-        return project.runs.create(job=queueing.enqueue(project, TRAIN_TASK, GPU), started_by=user, **details)
+    return _create(project, recipe, queueing.enqueue, user)
 
 
 def train_now(project: Project, recipe: Recipe, progress: Progress) -> Run:
     """Train in the foreground, through the code that the worker runs."""
-    details = _check(project, recipe)
-    with transaction.atomic():
-        run = project.runs.create(job=queueing.create_claimed(project, TRAIN_TASK, GPU), **details)
+    run = _create(project, recipe, queueing.create_claimed, None)
     perform(run.job, train, progress)
     run.refresh_from_db()
     return run
 
 
-def _check(project: Project, recipe: Recipe) -> Json:
-    """Refuse what cannot work before anything is stored, and give the run's fields."""
-    spec = find_spec(project, recipe.model)
-    params = spec.resolve(recipe.preset, recipe.changes)
-    if recipe.vectors and not spec.takes_vectors:
-        raise Problem("{model} does not use word vectors.", model=spec.name)
-    score(project)
-    snapshots.require_enough(split_counts(project)[TRAIN].labelled)
-    return {
-        "model": spec.name,
-        "preset": recipe.preset,
-        "params": asdict(params),
-        "seed": recipe.seed,
-        "vectors": recipe.vectors,
+def _create(project: Project, recipe: Recipe, create_job: Callable[..., Job], user: User | None) -> Run:
+    params = check(project, recipe)
+    payload = {
+        "files": [storage.receive(recipe.corpus)] if recipe.corpus else [],
+        "own_vectors": recipe.own_vectors,
     }
+    with transaction.atomic():
+        return project.runs.create(
+            job=create_job(project, TRAIN_TASK, GPU, payload),
+            started_by=user,
+            model=recipe.model,
+            preset=recipe.preset,
+            params=asdict(params),
+            seed=recipe.seed,
+            vectors=recipe.vectors,
+            study=recipe.study,
+            arm=recipe.arm,
+        )
+
+
+def _take_snapshot(run: Run, folder: Path, progress: Progress) -> None:
+    """Or fetch the one that the run took before it was interrupted, or that its study took."""
+    if run.study and not run.snapshot:
+        run.snapshot = Snapshot.objects.filter(run__study=run.study).first()
+    if run.snapshot:
+        storage.fetch_folder(run.snapshot.folder, folder)
+    else:
+        with storage.uploads_of(run.job) as corpus:
+            run.snapshot = snapshots.freeze(run.project, folder, progress, *corpus)
+    run.save(update_fields=["snapshot"])
 
 
 def train(job: Job, progress: Progress) -> Json:
     run = Run.objects.get(job=job)
+    require_allowed_encoder(run.params)  # this host's list counts too
     with storage.scratch() as folder:
         snapshot, output = folder / "snapshot", folder / "output"
-        run.snapshot = snapshots.freeze(run.project, snapshot, progress)
-        run.save(update_fields=["snapshot"])
+        _take_snapshot(run, snapshot, progress)
+        if job.payload["own_vectors"]:
+            run.vectors = vectors_of_training_text(run.project, f"study-{run.study_id}", run.preset, progress)
         request = {
             "action": "train",
             "trainer": run.spec.trainer,

@@ -5,6 +5,7 @@ import json
 from pathlib import Path
 
 from annotation.domain import Json
+from annotation.domain.files import Source
 from annotation.domain.jsonl import read_jsonl, write_jsonl
 from annotation.domain.judgments import Status
 from annotation.domain.problems import Problem
@@ -14,6 +15,7 @@ from annotation.jobs import storage
 from annotation.jobs.attempts import Progress
 from annotation.projects.models import Project
 from annotation.quality.judging import judge_all
+from annotation.training.corpus import write_corpus
 from annotation.training.models import Snapshot
 
 MIN_TRAINING_ITEMS = 20
@@ -29,7 +31,7 @@ def require_enough(labelled: int) -> None:
         )
 
 
-def freeze(project: Project, folder: Path, progress: Progress) -> Snapshot:
+def freeze(project: Project, folder: Path, progress: Progress, corpus: Source | None = None) -> Snapshot:
     """Write the snapshot's files into `folder`, and store them unless the same ones are stored already."""
     progress.begin(_("Freezing the data"))
     rows = _tokenised_rows(project, progress)
@@ -42,14 +44,20 @@ def freeze(project: Project, folder: Path, progress: Progress) -> Snapshot:
     for split in SPLITS:
         write_jsonl(folder / f"{split}.jsonl", rows[split])
     (folder / "labels.json").write_text(json.dumps(project.kind.label_set(project)))
+    dialogues = None
+    if corpus:
+        held = project.items.exclude(split=TRAIN).values_list("group_digest", "content")
+        held_out = [(row["group"], row) for row in rows[DEV]] if dev_is_held_out else []
+        dialogues = write_corpus(corpus, project.kind, [*held, *held_out], folder / "corpus.jsonl", progress)
     digest = _digest(folder)
-    if same := project.snapshots.filter(digest=digest, dev_is_held_out=dev_is_held_out).first():
-        return same
+    for same in project.snapshots.filter(digest=digest, dev_is_held_out=dev_is_held_out):
+        if same.corpus == dialogues:
+            return same
     name = storage.new_name("snapshots")
     storage.store(folder, name)
     counts = {split: len(labelled(rows[split])) for split in SPLITS}
     return project.snapshots.create(
-        digest=digest, folder=name, counts=counts, dev_is_held_out=dev_is_held_out
+        digest=digest, folder=name, counts=counts, dev_is_held_out=dev_is_held_out, corpus=dialogues
     )
 
 

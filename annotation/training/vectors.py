@@ -1,38 +1,88 @@
-"""Named word vectors."""
+"""Making and finding named word vectors."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
+from pathlib import Path
 
-from django.db import IntegrityError
+from django.core.files import File
+from django.db import IntegrityError, transaction
+from django.db.models import F, Q, QuerySet
 
+from annotation.domain import Json
 from annotation.domain.corpora import read_corpus
 from annotation.domain.files import Source
+from annotation.domain.options import parse_options
 from annotation.domain.problems import Problem, located
 from annotation.domain.problems import gettext_noop as _
+from annotation.domain.splits import TRAIN
 from annotation.domain.text import check_text
 from annotation.domain.tokens import words
-from annotation.domain.vector_params import VectorParams
+from annotation.domain.vector_params import PRESETS, VectorParams
+from annotation.domain.word2vec_files import read_word2vec
 from annotation.jobs import storage
 from annotation.jobs.attempts import Progress
+from annotation.jobs.models import GPU, Job
+from annotation.jobs.queueing import enqueue
+from annotation.projects.models import Project
 from annotation.training.child import run_child
 from annotation.training.models import Vectors
 
+VECTORS_TASK = "vectors"
+MAX_ADDED_WORDS = 300_000  # a model's bundle carries them all
 
-def train_vectors(
-    name: str, corpora: Sequence[Source], params: VectorParams, seed: int, progress: Progress
-) -> Vectors:
+
+def vectors_for(project: Project | None) -> QuerySet[Vectors]:
+    return Vectors.objects.filter(Q(project=project) | Q(project=None))
+
+
+def find_vectors(name: str, project: Project | None) -> Vectors:
+    usable = vectors_for(project)
+    if vectors := usable.filter(name=name).order_by(F("project").asc(nulls_last=True)).first():
+        return vectors
+    known = ", ".join(usable.values_list("name", flat=True)) or "—"
+    raise Problem("There are no word vectors named “{name}”. There are: {known}.", name=name, known=known)
+
+
+def require_free_name(name: str, project: Project | None) -> None:
     with located(field="name"):
         check_text(name, limit=100)
-    if Vectors.objects.filter(name=name).exists():
+    if vectors_for(project).filter(name=name).exists():
         raise _name_taken(name)
+
+
+def train_vectors(
+    name: str,
+    corpora: Sequence[Source],
+    params: VectorParams,
+    seed: int,
+    progress: Progress,
+    project: Project | None = None,
+) -> Vectors:
+    require_free_name(name, project)
+    texts = (turn for source in corpora for dialogue in read_corpus(source) for turn in dialogue.turns)
+    return _train(Vectors(project=project, name=name), texts, params, seed, progress)
+
+
+def vectors_of_training_text(project: Project, name: str, preset: str, progress: Progress) -> Vectors:
+    """For a study that was given none. They see all of train, labelled or not, and nothing of dev or test."""
+    if made := project.vectors.filter(name=name).first():
+        return made
+    contents = project.items.filter(split=TRAIN).order_by("pk").values_list("content", flat=True)
+    texts = dict.fromkeys(text for content in contents.iterator() for text in project.kind.texts(content))
+    params = parse_options(VectorParams, {**PRESETS[preset], "min_count": 1})
+    return _train(Vectors(project=project, name=name), texts, params, 0, progress)
+
+
+def _train(
+    vectors: Vectors, texts: Iterable[str], params: VectorParams, seed: int, progress: Progress
+) -> Vectors:
     with storage.scratch() as folder:
         corpus, output = folder / "corpus.txt", folder / "vectors"
         progress.begin(_("Tokenising"))
         with corpus.open("w", encoding="utf-8") as file:
-            for source in corpora:
-                for turns in read_corpus(source):
-                    progress.report()
-                    file.writelines(" ".join(words(turn)) + "\n" for turn in turns)
+            for text in texts:
+                progress.report()
+                file.write(" ".join(words(text)) + "\n")
         request = {
             "action": "vectors",
             "params": asdict(params),
@@ -41,25 +91,33 @@ def train_vectors(
             "output": output,
         }
         summary = run_child(request, folder, progress)
-        stored = storage.new_name("vectors")
-        storage.store(output, stored)
+        vectors.words, vectors.size = summary["words"], summary["size"]
+        vectors.params = asdict(params) | {"seed": seed}
+        return _keep(vectors, output)
+
+
+def add_vectors(
+    name: str, source: Source, max_words: int, progress: Progress, project: Project | None = None
+) -> Vectors:
+    require_free_name(name, project)
+    progress.begin(_("Reading"))
+    read, is_cut = read_word2vec(source, max_words)
+    count, size = read.table.shape
+    params = {"file": Path(source.name).name, "max_words": max_words, "cut": is_cut}
+    with storage.scratch() as folder:
+        read.save(folder)
+        return _keep(Vectors(project=project, name=name, words=count, size=size, params=params), folder)
+
+
+def _keep(vectors: Vectors, folder: Path) -> Vectors:
+    vectors.folder = storage.new_name("vectors")
+    storage.store(folder, vectors.folder)
     try:
-        return Vectors.objects.create(
-            name=name,
-            folder=stored,
-            words=summary["words"],
-            size=summary["size"],
-            params=asdict(params) | {"seed": seed},
-        )
+        with transaction.atomic():
+            vectors.save()
     except IntegrityError:
-        raise _name_taken(name) from None
-
-
-def find_vectors(name: str) -> Vectors:
-    if vectors := Vectors.objects.filter(name=name).first():
-        return vectors
-    known = ", ".join(Vectors.objects.values_list("name", flat=True)) or "—"
-    raise Problem("There are no word vectors named “{name}”. There are: {known}.", name=name, known=known)
+        raise _name_taken(vectors.name) from None
+    return vectors
 
 
 def _name_taken(name: str) -> Problem:
@@ -67,3 +125,21 @@ def _name_taken(name: str) -> Problem:
         "Word vectors named “{name}” exist already, and runs may rely on them. Choose another name.",
         name=name,
     )
+
+
+def queue_vectors(project: Project, name: str, files: Iterable[File], params: Json | None) -> Job:
+    """Train on the files with `params`; or with none, add the one word2vec file."""
+    payload = {"name": name, "files": list(map(storage.receive, files)), "params": params}
+    return enqueue(project, VECTORS_TASK, GPU, payload)
+
+
+def make_vectors(job: Job, progress: Progress) -> Json:
+    name, params = job.payload["name"], job.payload["params"]
+    with storage.uploads_of(job) as sources:
+        if params is None:
+            vectors = add_vectors(name, sources[0], MAX_ADDED_WORDS, progress, job.project)
+        else:
+            vectors = train_vectors(
+                name, sources, parse_options(VectorParams, params), 0, progress, job.project
+            )
+    return {"vectors": vectors.pk}

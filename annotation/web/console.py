@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NoReturn
 
+from django.core.files import File
 from django.core.management import BaseCommand, CommandError
 from tqdm import tqdm
 
@@ -18,7 +19,7 @@ from annotation.domain import Json
 from annotation.domain.problems import Problem, storable
 from annotation.jobs.attempts import Progress, Stopped
 from annotation.projects.models import Project
-from annotation.training.runs import MAX_SEED
+from annotation.training.recipes import MAX_SEED
 from annotation.web.installation import prepare
 
 _DJANGO_OPTIONS = {"--version", "--verbosity", "--settings", "--pythonpath", "--no-color", "--force-color"}
@@ -110,6 +111,8 @@ def progress_bar() -> Iterator[Progress]:
     with tqdm(total=1.0, bar_format=layout, leave=False, disable=None, miniters=0) as bar:
 
         def watch(state: Json) -> None:
+            if "curves" not in state:
+                shown["curves"] = []  # the next run of a study
             if state.get("stage") != shown["stage"]:
                 bar.set_description_str(state["stage"])
                 if bar.disable:
@@ -135,3 +138,19 @@ def output_to(path: Path | None, standard: Any) -> Iterator[Any]:
         raise Problem("The file cannot be written: {reason}.", reason=error.strerror).at(
             file=str(path)
         ) from None
+
+
+@contextmanager
+def opened(path: Path | None) -> Iterator[File | None]:
+    """A file named on the command line, as if it had been uploaded."""
+    if path is None:
+        yield None
+        return
+    try:
+        file = path.open("rb")
+    except OSError as error:
+        raise Problem("The file cannot be read: {reason}.", reason=error.strerror).at(
+            file=str(path)
+        ) from None
+    with file:
+        yield File(file, name=str(path))

@@ -14,7 +14,8 @@ from annotation.jobs.attempts import Progress
 from annotation.projects.kinds import TaskKind, all_kinds
 from annotation.projects.members import add_member
 from annotation.projects.models import Project, Role
-from annotation.training.runs import Recipe, queue_run
+from annotation.training.recipes import Recipe
+from annotation.training.runs import queue_run
 
 _EASY_TO_READ = "abcdefghjkmnpqrstuvwxyz23456789"
 

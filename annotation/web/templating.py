@@ -38,6 +38,19 @@ def decimal(number: float | None, places: int = 3) -> str:
 
 
 @register.filter
+def points(fraction: float | None) -> str:
+    """A change, in percentage points."""
+    return NOTHING if fraction is None else f"{100 * fraction:+z.1f}".replace("-", "−")
+
+
+@register.filter
+def with_spread(figure: Json, scale: int = 1) -> str:
+    """A mean over seeds with its standard deviation: as a fraction, or with a scale of 100 in percent."""
+    given = [value for value in (figure["mean"], figure["sd"]) if value is not None]
+    return " ± ".join(decimal(scale * value, 3 if scale == 1 else 1) for value in given) or NOTHING
+
+
+@register.filter
 def clock(seconds: float | None) -> str:
     if seconds is None:
         return NOTHING

@@ -27,6 +27,18 @@ def as_field_error() -> Iterator[None]:
         raise forms.ValidationError(problem.cause(gettext)) from None
 
 
+class _ManyFilesInput(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class ManyFilesField(forms.FileField):
+    widget = _ManyFilesInput
+
+    def clean(self, data: Any, initial: Any = None) -> list[Any]:
+        clean_one = super().clean
+        return [clean_one(file) for file in data or [None]]
+
+
 class OptionField(forms.Field):
     def __init__(self, option: Option) -> None:
         self.option = option

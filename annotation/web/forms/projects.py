@@ -1,6 +1,7 @@
 from typing import Any
 
 from django import forms
+from django.core.files.uploadedfile import UploadedFile
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
@@ -9,6 +10,7 @@ from annotation.domain.files import MAX_MEGABYTES
 from annotation.domain.splits import SPLITS
 from annotation.projects.kinds import all_kinds
 from annotation.projects.models import Project, Role
+from annotation.web.forms.base import ManyFilesField
 
 
 class NewProjectForm(forms.ModelForm):
@@ -52,23 +54,8 @@ class InvitationForm(forms.Form):
     days = forms.IntegerField(label=_("Days it stays valid"), initial=7, min_value=1, max_value=365)
 
 
-class _ManyFilesInput(forms.FileInput):
-    allow_multiple_selected = True
-
-
-class _ManyFilesField(forms.FileField):
-    widget = _ManyFilesInput
-
-    def clean(self, data: Any, initial: Any = None) -> list[Any]:
-        files = [super(_ManyFilesField, self).clean(file) for file in data or [None]]
-        if any(file.size > MAX_MEGABYTES * 2**20 for file in files):
-            message = gettext("The file holds more than {limit} MB. Split it into parts.")
-            raise forms.ValidationError(message.format(limit=MAX_MEGABYTES))
-        return files
-
-
 class UploadForm(forms.Form):
-    uploads = _ManyFilesField(
+    uploads = ManyFilesField(
         label=_("Files"),
         help_text=_(
             "Native records (JSON Lines), DBDC logs, or seq.in with seq.out and label; zip and gzip too."
@@ -79,6 +66,13 @@ class UploadForm(forms.Form):
         required=False,
         choices=[("", _("As the file says, else by the shares")), *((split, split) for split in SPLITS)],
     )
+
+    def clean_uploads(self) -> list[UploadedFile]:
+        uploads = self.cleaned_data["uploads"]
+        if any(upload.size > MAX_MEGABYTES * 2**20 for upload in uploads):
+            message = gettext("The file holds more than {limit} MB. Split it into parts.")
+            raise forms.ValidationError(message.format(limit=MAX_MEGABYTES))
+        return uploads
 
 
 class DownloadForm(forms.Form):

@@ -1,16 +1,14 @@
 """Uploading and downloading records."""
 
 from django.http import Http404, HttpResponse, StreamingHttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import redirect
 from django.utils.http import content_disposition_header
 from django.utils.translation import gettext
-from django.views.decorators.http import require_POST
 
 from annotation.datasets.exporting import export_records
 from annotation.datasets.report import Report
 from annotation.datasets.uploads import IMPORT_TASK, queue_import
 from annotation.domain.jsonl import to_line
-from annotation.jobs.queueing import cancel
 from annotation.web.access import ProjectRequest, page, posted, project_page
 from annotation.web.forms.projects import DownloadForm, UploadForm
 
@@ -31,13 +29,6 @@ def data(request: ProjectRequest) -> HttpResponse:
         "busy": any(job.unfinished for job in jobs),
     }
     return page(request, "annotation/data.html", context)
-
-
-@project_page()
-@require_POST
-def cancel_import(request: ProjectRequest, pk: int) -> HttpResponse:
-    cancel(get_object_or_404(request.project.jobs, pk=pk, task=IMPORT_TASK))
-    return redirect("data", request.project.slug)
 
 
 @project_page()

@@ -4,18 +4,16 @@ from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_POST
 
 from annotation.domain.model_spec import DEFAULT_PRESET
 from annotation.domain.options import options_of
 from annotation.domain.problems import Problem
-from annotation.jobs.queueing import cancel
 from annotation.quality.progress import split_counts
-from annotation.training.runs import Recipe, find_spec, queue_run
+from annotation.training.recipes import Recipe, find_spec, resolve
+from annotation.training.runs import queue_run
 from annotation.web.access import ProjectRequest, page, posted, project_page
 from annotation.web.charts import Line, line_chart
-from annotation.web.forms.base import OptionsForm
-from annotation.web.forms.training import RunForm
+from annotation.web.forms.training import ParamsForm, RunForm
 
 PER_PAGE = 25
 
@@ -36,10 +34,10 @@ def new_run(request: ProjectRequest) -> HttpResponse:
     preset = request.GET.get("preset", DEFAULT_PRESET)
     try:
         spec = find_spec(project, request.GET.get("model") or next(iter(project.kind.models)))
-        params = OptionsForm(posted(request), spec.resolve(preset, {}))
+        params = ParamsForm(posted(request), resolve(spec, preset, {}))
     except Problem:
         raise Http404 from None
-    form = RunForm(posted(request), spec)
+    form = RunForm(posted(request), request.FILES, project, spec)
     if form.is_valid() and params.is_valid():
         try:
             run = queue_run(
@@ -71,6 +69,7 @@ def run(request: ProjectRequest, pk: int) -> HttpResponse:
     context = {
         "run": run,
         "job": run.job,
+        "shows_curves": bool(curves) or run.job.unfinished,
         "loss_chart": line_chart(
             epochs, [line("train", "train_loss"), line("dev", "dev_loss")], _("Epoch"), _("Loss")
         ),
@@ -82,10 +81,3 @@ def run(request: ProjectRequest, pk: int) -> HttpResponse:
         "dev_headline": request.project.kind.headline(run.dev_metrics) if run.dev_metrics else {},
     }
     return page(request, "annotation/run.html", context)
-
-
-@project_page()
-@require_POST
-def cancel_run(request: ProjectRequest, pk: int) -> HttpResponse:
-    cancel(get_object_or_404(request.project.runs, pk=pk).job)
-    return redirect("run", request.project.slug, pk)

@@ -1,7 +1,18 @@
 from django.urls import include, path
 from django.views.i18n import set_language
 
-from annotation.web.pages import accounts, data, items, labelling, people, projects, runs
+from annotation.web.pages import (
+    accounts,
+    data,
+    items,
+    jobs,
+    labelling,
+    people,
+    projects,
+    runs,
+    studies,
+    vectors,
+)
 
 project_urls = [
     path("", projects.overview, name="overview"),
@@ -11,7 +22,7 @@ project_urls = [
     path("invitations/<int:pk>/revoke/", people.revoke_invitation, name="revoke-invitation"),
     path("data/", data.data, name="data"),
     path("data/download/", data.download, name="download"),
-    path("data/<int:pk>/cancel/", data.cancel_import, name="cancel-import"),
+    path("jobs/<int:pk>/cancel/", jobs.cancel_job, name="cancel-job"),
     path("items/", items.items, name="items"),
     path("items/<int:pk>/", items.item, name="item"),
     path("label/", labelling.label, name="label"),
@@ -20,7 +31,11 @@ project_urls = [
     path("runs/", runs.runs, name="runs"),
     path("runs/new/", runs.new_run, name="new-run"),
     path("runs/<int:pk>/", runs.run, name="run"),
-    path("runs/<int:pk>/cancel/", runs.cancel_run, name="cancel-run"),
+    path("paper/", studies.studies, name="studies"),
+    path("paper/<int:pk>/", studies.study, name="study"),
+    path("paper/<int:pk>/cancel/", studies.cancel_study, name="cancel-study"),
+    path("vectors/", vectors.all_vectors, name="vectors"),
+    path("vectors/<int:pk>/", vectors.one_set, name="vector-set"),
 ]
 
 urlpatterns = [

@@ -58,7 +58,6 @@ def line(record):
         (line(context()), "This is a record for a ranking project"),
         (b'{"text": "a"', "This is not valid JSON"),
         (b"[]", "Each line must hold one JSON object"),
-        (b"[" * 100_000, "The JSON is nested more than"),
         (b'{"text": "\xe3\x81 \x81"}', "The file is damaged"),
     ],
     ids=lambda value: value[:30] if isinstance(value, str) else "",

@@ -2,9 +2,13 @@
 
 import pytest
 from django.test import Client
-from django.urls import URLResolver, get_resolver, reverse
+from django.urls import URLResolver, get_resolver, resolve, reverse
 
-from annotation.training.runs import Recipe, queue_run
+from annotation.domain.files import Source
+from annotation.jobs.attempts import Progress
+from annotation.training.recipes import Recipe
+from annotation.training.runs import queue_run
+from annotation.training.vectors import add_vectors
 from tests.samples import HOSTILE, labelled_contexts, labelled_utterances, span, utterance, votes
 
 ROLES = ["outsider", "annotator", "reviewer", "researcher"]
@@ -12,8 +16,9 @@ LEAST_ROLE = {
     "annotator": ["overview", "label", "my-answers", "restore-skipped"],
     "reviewer": ["items", "item"],
     "researcher": [
-        *["settings", "people", "suspend-member", "revoke-invitation", "data", "download", "cancel-import"],
-        *["runs", "new-run", "run", "cancel-run", "ranking:dashboard"],
+        *["settings", "people", "suspend-member", "revoke-invitation", "data", "download", "cancel-job"],
+        *["runs", "new-run", "run", "studies", "study", "cancel-study", "vectors", "vector-set"],
+        *["ranking:dashboard", "ranking:report", "nlu:report"],
         *["nlu:dashboard", "nlu:labels", "nlu:intent", "nlu:slot"],
     ],
 }
@@ -38,7 +43,7 @@ def test_every_project_page_has_an_expectation():
 
 
 @pytest.fixture(params=["ranking", "nlu"])
-def project(request, load):
+def project(request, load, tmp_path):
     """Its texts, labels and names are all hostile."""
     if request.param == "nlu":
         odd = utterance(
@@ -56,13 +61,17 @@ def project(request, load):
     )
     project.name = project.guideline = HOSTILE
     project.save()
-    queue_run(project, Recipe(next(iter(project.kind.models))))
+    queue_run(project, Recipe(next(iter(project.kind.models)), study=project.studies.create()))
+    (tmp_path / "v.txt").write_text("<b>x</b> 1 0\n")
+    add_vectors(HOSTILE, Source.at(tmp_path / "v.txt"), 10, Progress(), project)
     return project
 
 
 def addresses(project):
     rows = {
         "item": project.items,
+        "study": project.studies,
+        "vector-set": project.vectors,
         "run": project.runs,
         "nlu:intent": project.intents,
         "nlu:slot": project.slots,
@@ -78,13 +87,21 @@ def addresses(project):
                 yield least, reverse(name, args=[project.slug, *pk])
 
 
+def is_report(address):
+    """It exists only once a run has finished; the tests of studies open it."""
+    return resolve(address).url_name == "report"
+
+
 def test_a_page_opens_from_its_role_upwards_and_text_stays_text(project, browser_of):
     for role in ROLES:
         client = browser_of(None if role == "outsider" else project, role)
         for least, address in addresses(project):
             reply = client.get(address)
             if ROLES.index(role) >= ROLES.index(least):
-                assert reply.status_code in (200, 302, 405), (role, address)
+                assert reply.status_code in ((404,) if is_report(address) else (200, 302, 405)), (
+                    role,
+                    address,
+                )
             else:
                 refusal = 404 if role == "outsider" else 403
                 assert reply.status_code == client.post(address).status_code == refusal, (role, address)
@@ -104,9 +121,15 @@ def test_a_stranger_is_sent_to_sign_in(project):
 def test_rows_of_another_project_are_not_found_through_ones_own(project, load, browser_of):
     client = browser_of(load([utterance()], slug="own"))
     item, run = project.items.first(), project.runs.get()
-    for address in (f"/p/own/items/{item.pk}/", f"/p/own/runs/{run.pk}/", "/p/own/ranking/dashboard/"):
+    for address in (
+        f"/p/own/items/{item.pk}/",
+        f"/p/own/runs/{run.pk}/",
+        f"/p/own/vectors/{project.vectors.get().pk}/",
+        f"/p/own/paper/{run.study_id}/",
+        "/p/own/ranking/dashboard/",
+    ):
         assert client.get(address).status_code == 404
-    assert client.post(f"/p/own/runs/{run.pk}/cancel/").status_code == 404
+    assert client.post(f"/p/own/jobs/{run.job_id}/cancel/").status_code == 404
 
 
 def test_every_page_opens_in_japanese(project, browser_of):

@@ -1,7 +1,9 @@
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from annotation.domain.model_spec import DEFAULT_PRESET
-from annotation.training.runs import Recipe, train_now
+from annotation.training.recipes import Recipe
+from annotation.training.runs import train_now
 from annotation.training.vectors import find_vectors
 from annotation.web import console
 
@@ -14,16 +16,24 @@ class Command(console.Command):
         parser.add_argument("--model", required=True)
         parser.add_argument("--preset", default=DEFAULT_PRESET, metavar="{compact,paper}")
         parser.add_argument("--vectors", metavar="NAME", help="word vectors to start from")
+        parser.add_argument(
+            "--corpus", type=Path, metavar="FILE", help="unlabelled dialogues to learn from first"
+        )
         console.add_set(parser, "a parameter")
         console.add_seed(parser)
         console.add_json(parser)
 
     def run(self, options: Namespace) -> None:
         project = console.find_project(options.project)
-        vectors = find_vectors(options.vectors) if options.vectors else None
-        recipe = Recipe(options.model, options.preset, dict(options.set), options.seed, vectors)
-        with console.progress_bar() as progress:
+        vectors = find_vectors(options.vectors, project) if options.vectors else None
+        with console.opened(options.corpus) as corpus, console.progress_bar() as progress:
+            recipe = Recipe(options.model, options.preset, dict(options.set), options.seed, vectors, corpus)
             run = train_now(project, recipe, progress)
+        dialogues = run.snapshot and run.snapshot.corpus
+        if dialogues:
+            self.say("Corpus: {kept} dialogues kept, {removed} removed as dev or test.".format(**dialogues))
         device = run.job.progress["device"]
         text = f"Run {run.pk}, on {device}\n{console.describe_metrics(project, run.metrics)}"
-        self.result(options, {"run": run.pk, "metrics": run.metrics, "device": device}, text)
+        self.result(
+            options, {"run": run.pk, "metrics": run.metrics, "device": device, "corpus": dialogues}, text
+        )

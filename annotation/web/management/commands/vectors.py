@@ -1,28 +1,84 @@
 from argparse import ArgumentParser, Namespace
 
+from annotation.domain import Json
 from annotation.domain.files import Source
 from annotation.domain.model_spec import DEFAULT_PRESET
 from annotation.domain.options import parse_options
+from annotation.domain.problems import Problem
 from annotation.domain.vector_params import PRESETS, VectorParams
-from annotation.training.vectors import train_vectors
+from annotation.training import inspecting
+from annotation.training.models import Vectors
+from annotation.training.vectors import MAX_ADDED_WORDS, add_vectors, find_vectors, train_vectors
 from annotation.web import console
+from annotation.web.templating import percent
 
 
 class Command(console.Command):
-    help = "Train word2vec vectors on text or dialogues"
+    help = "Train, add, list or inspect word vectors"
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("action", choices=["train"])
-        parser.add_argument("name")
-        parser.add_argument("corpora", nargs="+", metavar="CORPUS", type=Source.at)
-        parser.add_argument("--preset", choices=PRESETS, default=DEFAULT_PRESET)
-        console.add_set(parser, "a parameter")
-        console.add_seed(parser)
-        console.add_json(parser)
+        actions = parser.add_subparsers(dest="action", required=True)
+        train = actions.add_parser("train", help="word2vec on text or dialogues")
+        add = actions.add_parser("add", help="from a word2vec text or binary file")
+        show = actions.add_parser("show", help="coverage of a project, and nearest neighbours")
+        for each in (train, add, show):
+            each.add_argument("name")
+        for each in (train, add, show, actions.add_parser("list")):
+            console.add_json(each)
+        train.add_argument("corpora", nargs="+", metavar="CORPUS", type=Source.at)
+        train.add_argument("--preset", choices=PRESETS, default=DEFAULT_PRESET)
+        console.add_set(train, "a parameter")
+        console.add_seed(train)
+        add.add_argument("file", type=Source.at)
+        add.add_argument(
+            "--max-words", type=int, default=MAX_ADDED_WORDS, help="keep the first (%(default)s)"
+        )
+        show.add_argument("--project", help="measure the coverage of its words")
+        show.add_argument("--near", metavar="WORD")
 
     def run(self, options: Namespace) -> None:
-        params = parse_options(VectorParams, {**PRESETS[options.preset], **dict(options.set)})
+        if options.action == "list":
+            sets = [_summary(vectors) for vectors in Vectors.objects.all()]
+            self.result(options, {"vectors": sets}, "\n".join(map(_LINE.format_map, sets)))
+        elif options.action == "show":
+            self._show(options)
+        else:
+            made = _summary(self._make(options))
+            self.result(options, made, _LINE.format_map(made))
+
+    def _make(self, options: Namespace) -> Vectors:
         with console.progress_bar() as progress:
-            vectors = train_vectors(options.name, options.corpora, params, options.seed, progress)
-        summary = {"name": vectors.name, "words": vectors.words, "size": vectors.size}
-        self.result(options, summary, "{name}: {words} words, {size} dimensions".format(**summary))
+            if options.action == "train":
+                params = parse_options(VectorParams, {**PRESETS[options.preset], **dict(options.set)})
+                return train_vectors(options.name, options.corpora, params, options.seed, progress)
+            if options.max_words < 1:
+                raise Problem("Must be at least {limit}.", limit=1).at(field="--max-words")
+            vectors = add_vectors(options.name, options.file, options.max_words, progress)
+        if vectors.params["cut"]:
+            self.say(f"Only the first {options.max_words} words were kept. --max-words changes that.")
+        return vectors
+
+    def _show(self, options: Namespace) -> None:
+        project = console.find_project(options.project) if options.project else None
+        vectors = find_vectors(options.name, project)
+        shown = _summary(vectors)
+        lines = [_LINE.format_map(shown)]
+        if project:
+            shown["coverage"] = covered = inspecting.coverage(vectors, project)
+            running, distinct = percent(covered["running_words"]), percent(covered["distinct_words"])
+            lines.append(
+                f"They cover {running} of the project's running words and {distinct} of its distinct ones."
+            )
+        if options.near:
+            shown["neighbours"] = near = inspecting.neighbours(vectors, options.near)
+            lines += [f"{cosine:.3f}  {word}" for word, cosine in near] or [
+                f"“{options.near}” has no vector."
+            ]
+        self.result(options, shown, "\n".join(lines))
+
+
+_LINE = "{name}: {words} words, {size} dimensions"
+
+
+def _summary(vectors: Vectors) -> Json:
+    return {"name": vectors.name, "words": vectors.words, "size": vectors.size}

@@ -11,7 +11,7 @@ async function refresh() {
     const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
     for (const part of document.querySelectorAll("[data-live]")) {
       const successor = fresh.querySelector(`[data-live="${part.dataset.live}"]`);
-      if (!successor) return location.reload(); // it has become another page
+      if (!successor) return location.reload(); // it has become, or leads to, another page
       if (fingerprint(part) !== fingerprint(successor)) part.replaceWith(successor);
     }
     document.dispatchEvent(new Event("refreshed"));

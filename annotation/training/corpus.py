@@ -1,0 +1,61 @@
+"""Unlabelled dialogues for a model to learn from first, without those that will judge it."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from annotation.domain import Json
+from annotation.domain.corpora import read_corpus
+from annotation.domain.files import Source
+from annotation.domain.jsonl import write_jsonl
+from annotation.domain.problems import gettext_noop as _
+from annotation.domain.splits import named_group
+from annotation.domain.text import normalise
+from annotation.domain.tokens import words
+from annotation.jobs.attempts import Progress
+from annotation.projects.kinds import TaskKind
+
+COMMONPLACE = 5
+"""A passage found in more different dialogues than this is a greeting or the like, and identifies none."""
+
+
+def write_corpus(
+    source: Source, kind: TaskKind, held: Sequence[tuple[str, Json]], path: Path, progress: Progress
+) -> Json:
+    """Tokenise the corpus less the dialogues of `held`, the (group, content) of dev and test; count both."""
+    progress.begin(_("Reading the corpus"))
+    removed, total = _find(source, kind, held, progress)
+
+    def kept() -> Iterator[Json]:
+        for number, dialogue in enumerate(read_corpus(source)):
+            progress.report(fraction=number / total)
+            if number not in removed and dialogue.turns:
+                yield {"turns": [{"text": turn, "words": words(turn)} for turn in dialogue.turns]}
+
+    write_jsonl(path, kept())
+    return {"kept": total - len(removed), "removed": len(removed)}
+
+
+def _find(
+    source: Source, kind: TaskKind, held: Sequence[tuple[str, Json]], progress: Progress
+) -> tuple[set[int], int]:
+    """The positions of the dialogues that have a held item's group as their id, or one of its passages."""
+    groups = {group for group, _ in held}
+    passages = {tuple(map(normalise, passage)) for _, content in held for passage in kind.passages(content)}
+    lengths = {len(passage) for passage in passages}
+    found: set[int] = set()
+    sightings: dict[tuple[str, ...], dict[int, int]] = defaultdict(dict)
+    number = -1
+    for number, dialogue in enumerate(read_corpus(source)):
+        progress.report()
+        if dialogue.id and named_group(dialogue.id) in groups:
+            found.add(number)
+        turns = tuple(map(normalise, dialogue.turns))
+        for passage in passages & {
+            turns[start : start + length] for length in lengths for start in range(len(turns))
+        }:
+            sightings[passage][number] = hash(turns)  # copies of one dialogue make nothing commonplace
+    for dialogues in sightings.values():
+        if len(set(dialogues.values())) <= COMMONPLACE:
+            found.update(dialogues)
+    return found, number + 1

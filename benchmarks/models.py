@@ -1,0 +1,184 @@
+"""Train and measure the models on public corpora, through the `marubatsu` command and with its defaults.
+
+    python -m benchmarks.models DATA [ROW…]
+
+prints the table of docs/results.md. A row is CORPUS/MODEL, and either half alone picks all its rows.
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import fmean, stdev
+from tempfile import TemporaryDirectory, TemporaryFile
+
+import psutil
+from scipy.stats import spearmanr
+
+from annotation.domain import Json
+
+ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
+
+@dataclass(frozen=True)
+class Row:
+    corpus: str
+    model: str
+    options: tuple[str, ...] = ()
+    seeds: int = 1
+
+    @property
+    def name(self) -> str:
+        return f"{self.corpus}/{self.model}"
+
+
+ROWS = [
+    *(Row("massive-ja", model) for model in ("attention-rnn", "fast", "accurate")),
+    Row("atis", "attention-rnn", seeds=3),
+    Row("chat-ja", "fast", ("--corpus", "chat-ja/dialogues.jsonl.gz")),
+    Row("chat-ja", "lstm-encoder", ("--vectors", "chat-ja")),
+    *(Row("chat-ja", model) for model in ("bow-dnn", "listnet", "random")),
+    *(
+        Row("rated-en", model)
+        for model in ("accurate", "fast", "lstm-encoder", "bow-dnn", "listnet", "random")
+    ),
+    *(Row("dbdc2", model) for model in ("accurate", "fast", "lstm-encoder", "bow-dnn")),
+    Row("voted-en", "lstm-encoder"),
+]
+
+
+class Bench:
+    """A throwaway installation. Its commands run in the data folder."""
+
+    def __init__(self, data: Path, home: Path) -> None:
+        self.data, self.home = data, home
+        self.imported: set[str] = set()
+        self.peak_bytes = 0
+
+    def run(self, *arguments: object) -> str:
+        command = [sys.executable, "-P", "-m", "annotation", *map(str, arguments)]
+        environment = os.environ | {"MARUBATSU_HOME": str(self.home), "MARUBATSU_ENCODERS": ENCODER}
+        with TemporaryFile("w+") as output:
+            process = psutil.Popen(command, cwd=self.data, env=environment, stdout=output)
+            while process.poll() is None:
+                with suppress(psutil.NoSuchProcess):
+                    in_use = sum(
+                        each.memory_info().rss for each in [process, *process.children(recursive=True)]
+                    )
+                    self.peak_bytes = max(self.peak_bytes, in_use)
+                time.sleep(0.25)
+            if process.returncode:
+                raise subprocess.CalledProcessError(process.returncode, command)
+            output.seek(0)
+            return output.read()
+
+    def records(self, *arguments: object) -> list[Json]:
+        return [json.loads(line) for line in self.run(*arguments).splitlines()]
+
+    def save(self, records: list[Json]) -> Path:
+        path = self.home / "records.jsonl"
+        path.write_text("".join(json.dumps(record) + "\n" for record in records))
+        return path
+
+
+def train_and_dev(train: str, dev: str) -> Callable[[Bench, str], None]:
+    def load(bench: Bench, corpus: str) -> None:
+        bench.run("import", corpus, f"{corpus}/{train}", "--split", "train")
+        bench.run("import", corpus, f"{corpus}/{dev}", "--split", "test")
+
+    return load
+
+
+def pooled_nine_to_one(bench: Bench, corpus: str) -> None:
+    """As in Nagai et al.: the product's hash takes a tenth for test, and the rest is train."""
+    bench.run("import", "pool", *(f"{corpus}/{part}" for part in ("train", "dev", "test")))
+    records = [
+        each if each["split"] == "test" else each | {"split": "train"}
+        for each in bench.records("export", "pool")
+    ]
+    bench.run("import", corpus, bench.save(records))
+
+
+def hashed(bench: Bench, corpus: str) -> None:
+    bench.run("import", corpus, f"{corpus}/votes.jsonl")
+
+
+LOADERS = {
+    "massive-ja": train_and_dev("train.jsonl", "dev.jsonl"),
+    "atis": pooled_nine_to_one,
+    "chat-ja": train_and_dev("train.jsonl.gz", "dev.jsonl.gz"),
+    "rated-en": train_and_dev("train.jsonl", "dev.jsonl"),
+    "dbdc2": train_and_dev("DBDC2_dev.zip", "DBDC2_ref.zip"),
+    "voted-en": hashed,
+}
+
+
+def figures(bench: Bench, corpus: str, trained: Json) -> dict[str, float]:
+    metrics = trained["metrics"]
+    if "map" not in metrics:
+        names = {"intent": "intent_accuracy", "slot F1": "slot_f1", "exact": "exact_match"}
+        return {caption: 100 * metrics[name] for caption, name in names.items()}
+    if corpus != "dbdc2":
+        return {"MAP@1": metrics["map"]["1"], "MAP@10": metrics["map"]["10"]}
+    # Its contexts have one candidate each, so there is nothing to rank within one.
+    test = bench.records("export", corpus, "--split", "test")
+    predictions = bench.records("predict", corpus, bench.save(test), "--run", trained["run"])
+    people, model = (
+        [each["candidates"][0]["score"] for each in test],
+        [each["scores"]["r0"] for each in predictions],
+    )
+    return {"Spearman": spearmanr(people, model).statistic}
+
+
+def measure(bench: Bench, row: Row) -> str:
+    if row.corpus not in bench.imported:
+        LOADERS[row.corpus](bench, row.corpus)
+        bench.imported.add(row.corpus)
+    bench.peak_bytes, seconds, results = 0, [], []
+    for seed in range(row.seeds):
+        started = time.monotonic()
+        if "--vectors" in row.options:
+            bench.run("vectors", "train", row.corpus, f"{row.corpus}/dialogues.jsonl.gz")
+        trained = json.loads(
+            bench.run("train", row.corpus, "--model", row.model, *row.options, "--seed", seed, "--json")
+        )
+        seconds.append(time.monotonic() - started)
+        results.append(figures(bench, row.corpus, trained))
+    cells = [_cell(name, [result[name] for result in results]) for name in results[0]]
+    time_taken, memory = f"{fmean(seconds) / 60:.1f} min", f"{bench.peak_bytes / 1e9:.1f} GB"
+    return f"| {row.corpus} | `{row.model}` | {', '.join(cells)} | {time_taken} | {memory} |"
+
+
+def _cell(name: str, values: list[float]) -> str:
+    places = 1 if max(values) > 1 else 3
+    return f"{name} {fmean(values):.{places}f}" + (
+        f" ± {stdev(values):.{places}f}" if len(values) > 1 else ""
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("data", type=Path)
+    parser.add_argument("rows", nargs="*", metavar="ROW")
+    options = parser.parse_args()
+    rows = []
+    for wanted in options.rows:
+        found = [row for row in ROWS if wanted in (row.name, row.corpus, row.model)]
+        rows += found or parser.error(f"no row “{wanted}”; there are {', '.join(row.name for row in ROWS)}")
+    print("| Data | Model | Result | Training | Peak memory |\n|---|---|---|---|---|", flush=True)
+    with TemporaryDirectory() as home:
+        bench = Bench(options.data, Path(home))
+        for row in dict.fromkeys(rows or ROWS):
+            print(measure(bench, row), flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,108 @@
+"""Nagai et al.'s Tables 2 to 4: a random against a word2vec embedding, and the unknown words of each."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+
+from annotation.domain import Json
+from annotation.domain.outcomes import Outcomes, spread
+from annotation.domain.splits import TEST, TRAIN
+from nlu.domain.metrics import score_predictions
+
+BEFORE, AFTER = "random", "word2vec"
+
+Naming = Callable[[Json, str], str]
+"""The row of Table 4 for a slot of a test utterance."""
+
+
+def report(outcomes: Outcomes) -> Json:
+    test = outcomes.examples[TEST]
+    trained = {word for row in outcomes.examples[TRAIN] for word in row["words"]}
+    known = {BEFORE: trained, AFTER: trained | outcomes.vector_words}
+    everywhere = [word for row in test for word in row["words"]]
+    in_slots = [word for row in test for slot in row.get("slots", ()) for word in _words_in(row, slot)]
+    return {
+        "intents": intent_distribution(row for rows in outcomes.examples.values() for row in rows),
+        "utterances": len(test),
+        "methods": {arm: _overall(test, seeds) for arm, seeds in outcomes.predictions.items()},
+        "unknown_rate": {arm: _unknown_rate(everywhere, words) for arm, words in known.items()},
+        "unknown_rate_in_slots": {arm: _unknown_rate(in_slots, words) for arm, words in known.items()},
+        "slots": _slot_table(outcomes, known, lambda row, slot: slot),
+        "slots_by_intent": _slot_table(
+            outcomes, known, lambda row, slot: "-".join(filter(None, [row.get("intent"), slot]))
+        ),
+        "all_slots": _slot_table(outcomes, known, None),
+    }
+
+
+def intent_distribution(rows: Iterable[Json]) -> list[Json]:
+    """Most frequent first. The example is the intent's utterance of middle length."""
+    texts = defaultdict(list)
+    for row in rows:
+        if "intent" in row:
+            texts[row["intent"]].append(row["text"])
+    total = sum(map(len, texts.values()))
+    return [
+        {
+            "intent": intent,
+            "count": len(own),
+            "share": len(own) / total,
+            "example": sorted(own, key=len)[len(own) // 2],
+        }
+        for intent, own in sorted(texts.items(), key=lambda pair: (-len(pair[1]), pair[0]))
+    ]
+
+
+def _overall(test: Sequence[Json], seeds: Sequence[Mapping[str, Json]]) -> Json:
+    metrics = [score_predictions((row, predictions[row["id"]]) for row in test) for predictions in seeds]
+    figures = {
+        name: spread(each[name] for each in metrics) for name in ("intent_accuracy", "slot_f1", "exact_match")
+    }
+    return {"seeds": len(seeds), **figures}
+
+
+def _slot_table(outcomes: Outcomes, known: Mapping[str, set[str]], name_of: Naming | None) -> list[Json]:
+    """By support. With no naming, the one row of all slots together."""
+    test = [row for row in outcomes.examples[TEST] if "slots" in row]
+    words_by_name: dict[str, list[str]] = defaultdict(list)
+    support: Counter[str] = Counter()
+    for row in test:
+        for slot in row["slots"]:
+            name = name_of(row, slot["label"]) if name_of else ""
+            words_by_name[name] += _words_in(row, slot)
+            support[name] += 1
+    f1s = {
+        arm: [_f1_by_name(test, each, name_of) for each in outcomes.predictions.get(arm, ())] for arm in known
+    }
+    table = []
+    for name, count in sorted(support.items(), key=lambda pair: (-pair[1], pair[0])):
+        f1 = {arm: spread(each[name] for each in seeds) for arm, seeds in f1s.items()}
+        before, after = f1[BEFORE]["mean"], f1[AFTER]["mean"]
+        unknown = {
+            arm: sum(word not in words for word in words_by_name[name]) for arm, words in known.items()
+        }
+        change = None if before is None or after is None else after - before
+        table.append({"name": name, "support": count, "unknown": unknown, "f1": f1, "change": change})
+    return table
+
+
+def _f1_by_name(
+    test: Sequence[Json], predictions: Mapping[str, Json], name_of: Naming | None
+) -> dict[str, float]:
+    def renamed(row: Json, slots: list[Json]) -> Json:
+        return {
+            "slots": [slot | {"label": name_of(row, slot["label"])} if name_of else slot for slot in slots]
+        }
+
+    metrics = score_predictions(
+        (renamed(row, row["slots"]), renamed(row, predictions[row["id"]]["slots"])) for row in test
+    )
+    return {name: figures["f1"] for name, figures in metrics["slots"].items()} | {"": metrics["slot_f1"]}
+
+
+def _words_in(row: Json, slot: Json) -> list[str]:
+    pairs = zip(row["tokens"], row["words"], strict=True)
+    return [word for (start, end), word in pairs if start < slot["end"] and slot["start"] < end]
+
+
+def _unknown_rate(words: Sequence[str], known: set[str]) -> float | None:
+    return sum(word not in known for word in words) / len(words) if words else None
