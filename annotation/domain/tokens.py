@@ -1,6 +1,7 @@
 """Morphemes, as offsets into the text exactly as it was imported."""
 
 import threading
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import fugashi
@@ -18,21 +19,43 @@ class Token(NamedTuple):
     """The normalised form that models and word vectors see."""
 
 
+class Grammar(NamedTuple):
+    """What the dictionary says of a token. One that it lacks is its own lemma and reading."""
+
+    part_of_speech: str
+    """From coarse to fine, such as 名詞-固有名詞-地名-一般. A word that inflects ends with its form."""
+    lemma: str
+    reading: str
+
+
 def tokenise(text: str) -> list[Token]:
     """Cut a text into morphemes. White space belongs to no token."""
-    tokens = []
+    return [token for token, _ in _parse(text)]
+
+
+def analyse(text: str) -> list[tuple[Token, Grammar]]:
+    """The same tokens, with their grammar, which takes longer."""
+    return [(token, _grammar(token, node.feature)) for token, node in _parse(text)]
+
+
+def words(text: str) -> list[str]:
+    return [token.word for token in tokenise(text)]
+
+
+def _parse(text: str) -> Iterator[tuple[Token, fugashi.Node]]:
     end = 0
     for node in _tagger()(check_text(text)):
         # MeCab drops ASCII spaces but keeps other white space, sometimes inside a run of symbols.
         for surface in node.surface.split():
             start = text.index(surface, end)
             end = start + len(surface)
-            tokens.append(Token(start, end, as_word(surface)))
-    return tokens
+            yield Token(start, end, as_word(surface)), node
 
 
-def words(text: str) -> list[str]:
-    return [token.word for token in tokenise(text)]
+def _grammar(token: Token, entry: fugashi.UnidicFeatures26) -> Grammar:
+    levels = (entry.pos1, entry.pos2, entry.pos3, entry.pos4, entry.cForm)
+    part_of_speech = "-".join(level for level in levels if level and level != "*")
+    return Grammar(part_of_speech, entry.lemma or token.word, entry.lForm or token.word)
 
 
 def _tagger() -> fugashi.Tagger:

@@ -1,6 +1,7 @@
 """The training loop that every network shares."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
@@ -48,7 +49,8 @@ def fit(network: Network[Any], run: Run) -> Json:
         total = 0.0
         batches = (by_length(lengths, size, network.batch_words, random) for _ in range(rounds))
         for batch in chain.from_iterable(batches):
-            total += len(batch) * descent.step([train[at] for at in batch])
+            done = (progress.done + len(batch) / 2) / progress.total
+            total += len(batch) * descent.step([train[at] for at in batch], done)
             progress.advance(len(batch))
         with descent.averaged():
             loss = _dev_loss(network, dev, progress)
@@ -90,29 +92,40 @@ class EarlyStopping:
 
 
 class Descent:
-    """The optimiser, with mixed precision on CUDA and a moving average of the weights."""
+    """The optimiser, with mixed precision on CUDA and a moving average of the weights.
+
+    A step of AdaGrad without averaging touches only the rows that a sparse gradient names.
+    """
 
     def __init__(self, network: Network[Any], params: LoopParams, steps_per_epoch: int) -> None:
         self.network = network
         self.weights = [weight for weight in network.parameters() if weight.requires_grad]
+        by_rate = defaultdict(list)
+        for name, weight in network.named_parameters():
+            if weight.requires_grad:
+                by_rate[network.learning_rate(name)].append(weight)
+        groups = [{"params": weights, "full_rate": rate} for rate, weights in by_rate.items()]
         self.optimiser: torch.optim.Optimizer
         if params.optimiser == "adam":
-            self.optimiser = torch.optim.Adam(self.weights, params.learning_rate, fused=True)
+            self.optimiser = torch.optim.Adam(groups, fused=True)
         else:
-            self.optimiser = torch.optim.Adagrad(self.weights, params.learning_rate)
+            self.optimiser = torch.optim.Adagrad(groups)
         self.mixed = network.device.type == "cuda"
         self.scaler = torch.amp.GradScaler(init_scale=1024, enabled=self.mixed)
         self.average = [weight.detach().clone() for weight in self.weights] if params.averaging else []
         self.steps = 0
         self.horizon = steps_per_epoch
 
-    def step(self, batch: Sequence[Any]) -> float:
+    def step(self, batch: Sequence[Any], done: float = 0.5) -> float:
+        for group in self.optimiser.param_groups:
+            group["lr"] = group["full_rate"] * self.network.pace(done)
         self.optimiser.zero_grad()
         with torch.autocast(self.network.device.type, enabled=self.mixed):
             loss = self.network.loss(batch)
         self.scaler.scale(loss).backward()
         self.scaler.unscale_(self.optimiser)
-        torch.nn.utils.clip_grad_norm_(self.weights, MAX_GRADIENT_NORM)
+        dense = [weight for weight in self.weights if weight.grad is not None and not weight.grad.is_sparse]
+        torch.nn.utils.clip_grad_norm_(dense, MAX_GRADIENT_NORM)
         self.scaler.step(self.optimiser)
         self.scaler.update()
         self.steps += 1

@@ -12,6 +12,12 @@ from annotation.ml.model import Model
 Example = TypeVar("Example")
 
 PREDICTION_BATCH = 64
+WARM_UP = 0.1
+
+
+def rise_and_fall(done: float) -> float:
+    """The usual `pace` for a pretrained encoder: a short warm-up, then a straight line down to zero."""
+    return min(done / WARM_UP, (1 - done) / (1 - WARM_UP))
 
 
 class Network(Model, Generic[Example]):
@@ -39,6 +45,14 @@ class Network(Model, Generic[Example]):
     def score(self, rows: Sequence[Json], predictions: Sequence[Json]) -> float:
         """From 0 to 1, and higher is better. It picks the epoch to keep."""
         raise NotImplementedError
+
+    def learning_rate(self, name: str) -> float:
+        """The full rate of the parameter with that name."""
+        return self.params.learning_rate
+
+    def pace(self, done: float) -> float:
+        """The share of the full rates to use when `done`, from 0 to 1, of the planned epochs are over."""
+        return 1.0
 
     def batches(self, examples: Sequence[Example]) -> list[list[int]]:
         """Batches for work that takes no gradients."""

@@ -1,14 +1,15 @@
 """An utterance as the models see it."""
 
 from annotation.domain import Json
-from annotation.domain.tokens import tokenise
+from annotation.domain.tokens import analyse
 
 
 def model_input(content: Json) -> Json:
     """Tokenise from the text alone: cutting at gold edges would give the answer away."""
-    tokens = tokenise(content["text"])
+    tokens = analyse(content["text"])
     return {
         "text": content["text"],
-        "tokens": [[token.start, token.end] for token in tokens],
-        "words": [token.word for token in tokens],
+        "tokens": [[token.start, token.end] for token, _ in tokens],
+        "words": [token.word for token, _ in tokens],
+        "grammar": [list(grammar) for _, grammar in tokens],
     }

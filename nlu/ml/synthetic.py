@@ -26,5 +26,6 @@ def make_row(random: Random, name: str) -> Json:
         {"start": tokens[first][0], "end": tokens[last][1], "label": slot}
         for slot, (first, last) in places.items()
     ]
-    content = {"text": "".join(words), "tokens": tokens, "words": words}
+    grammar = [["noun", word, word] for word in words]
+    content = {"text": "".join(words), "tokens": tokens, "words": words, "grammar": grammar}
     return {"id": name, "group": name, **content, "intent": intent, "slots": slots}
