@@ -1,6 +1,7 @@
 """`python -m annotation.ml.check ranking nlu`: train, store, reload and time every model on a toy task.
 
-It needs only torch, numpy and safetensors. A package offers `domain.params.MODELS` and `ml.synthetic`.
+It needs only torch, transformers, numpy and safetensors, and downloads nothing.
+A package offers `domain.params.MODELS` and `ml.synthetic`.
 """
 
 import argparse
@@ -19,9 +20,11 @@ import torch
 
 from annotation.domain import Json
 from annotation.domain.model_spec import ModelSpec
+from annotation.domain.problems import Problem
 from annotation.ml.bundle import load_model, save_model
-from annotation.ml.devices import best_device, describe
+from annotation.ml.devices import best_device, describe, explained_memory
 from annotation.ml.model import Run, load_trainer, predict, train
+from annotation.ml.random_encoder import save_random_encoder
 from annotation.ml.snapshot import Snapshot
 from annotation.ml.vectors import Vectors
 
@@ -39,10 +42,12 @@ def toy_vectors(package: str, size: int) -> Vectors:
     return Vectors(words, np.random.default_rng(0).normal(0, 0.3, (len(words), size)).astype(np.float32))
 
 
-def check(package: str, spec: ModelSpec, preset: str, items: int, epochs: int) -> Json:
-    params = {**asdict(spec.resolve(preset, {})), "epochs": epochs, "patience": epochs}
+@explained_memory()
+def check(package: str, spec: ModelSpec, preset: str, items: int, changes: Json) -> Json:
+    """Of `changes`, the model takes those settings that it has."""
+    params = {name: changes.get(name, value) for name, value in asdict(spec.resolve(preset, {})).items()}
     trainer, device, snapshot = load_trainer(spec.trainer), best_device(), toy_snapshot(package, items)
-    vectors = toy_vectors(package, params["vector_size"]) if spec.takes_vectors else None
+    vectors = toy_vectors(package, params.get("vector_size", 128)) if spec.takes_vectors else None
     ends: list[tuple[float, float]] = []
 
     def report(event: Json) -> None:
@@ -53,13 +58,11 @@ def check(package: str, spec: ModelSpec, preset: str, items: int, epochs: int) -
     with tempfile.TemporaryDirectory() as folder:
         save_model(model, trainer.ARCHITECTURE, Path(folder))
         reloaded = load_model(trainer, Path(folder), torch.device("cpu"))
-    return {
-        "parameters": summary["parameters"],
-        # The first epoch only warms up.
-        "items/s": round(items * (len(ends) - 1) / (ends[-1][0] - ends[0][0]), 1),
-        "dev score": round(max(score for _, score in ends), 3),
-        "same on a CPU": agree(predict(model, snapshot.dev), predict(reloaded, snapshot.dev)),
-    }
+    figures = {"parameters": summary["parameters"]}
+    if len(ends) > 1:  # the first epoch only warms up
+        figures["items/s"] = round(items * (len(ends) - 1) / (ends[-1][0] - ends[0][0]), 1)
+        figures["dev score"] = round(max(score for _, score in ends), 3)
+    return figures | {"same on a CPU": agree(predict(model, snapshot.dev), predict(reloaded, snapshot.dev))}
 
 
 def agree(one: Any, other: Any) -> bool:
@@ -75,21 +78,34 @@ def main(arguments: list[str]) -> int:
     parser = argparse.ArgumentParser(prog="python -m annotation.ml.check", description=__doc__)
     parser.add_argument("packages", nargs="+", metavar="PACKAGE")
     parser.add_argument("--preset", help="only this preset")
+    parser.add_argument("--encoder", help="fine-tune this one, not a random encoder of MiniLM's size")
     parser.add_argument("--items", type=int, default=512)
     parser.add_argument("--epochs", type=int, default=4)
     given = parser.parse_args(arguments)
     if given.items < 1 or given.epochs < 2:
         parser.error("it takes at least one item and two epochs")
     print(f"torch {torch.__version__} on {describe(best_device())}")
+    try:
+        passed = [_check_package(package, given) for package in given.packages]
+    except Problem as problem:
+        print(problem, file=sys.stderr)
+        return 1
+    return 0 if all(passed) else 1
+
+
+def _check_package(package: str, given: argparse.Namespace) -> bool:
     passed = True
-    for package in given.packages:
+    with tempfile.TemporaryDirectory() as folder:
+        words = import_module(f"{package}.ml.synthetic").WORDS
+        encoder = given.encoder or save_random_encoder(Path(folder), words)
+        changes = {"epochs": given.epochs, "patience": given.epochs, "encoder": encoder}
         for spec in import_module(f"{package}.domain.params").MODELS.values():
             for preset in (each for each in spec.presets if given.preset in (None, each)):
-                figures = check(package, spec, preset, given.items, given.epochs)
+                figures = check(package, spec, preset, given.items, changes)
                 shown = ", ".join(f"{name} {value}" for name, value in figures.items())
-                print(f"{spec.name} {preset}: {shown}", flush=True)
+                print(f"{package} {spec.name} {preset}: {shown}", flush=True)
                 passed &= figures["same on a CPU"]
-    return 0 if passed else 1
+    return passed
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """The frozen files that a run learns from."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -16,8 +17,17 @@ class Snapshot:
     train: list[Json]
     dev: list[Json]
     labels: Json
+    corpus: Path | None = None
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         labels = json.loads((folder / "labels.json").read_text(encoding="utf-8"))
-        return cls(read_jsonl(folder / "train.jsonl"), read_jsonl(folder / "dev.jsonl"), labels)
+        train, dev = read_jsonl(folder / "train.jsonl"), read_jsonl(folder / "dev.jsonl")
+        corpus = folder / "corpus.jsonl"
+        return cls(train, dev, labels, corpus if corpus.exists() else None)
+
+    def dialogues(self) -> Iterator[list[Json]]:
+        """The turns of each unlabelled dialogue, streamed."""
+        if self.corpus:
+            with self.corpus.open(encoding="utf-8") as file:
+                yield from (json.loads(line)["turns"] for line in file)

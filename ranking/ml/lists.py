@@ -13,7 +13,6 @@ Words = tuple[int, ...]
 
 
 class Reply(NamedTuple):
-    id: str
     words: Words
     target: float
     correct: bool
@@ -29,8 +28,7 @@ def encode_context(row: Json, vocabulary: Vocabulary, max_turns: int, max_words:
         return vocabulary.encode(utterance["words"][:max_words])
 
     replies = [
-        Reply(each["id"], words(each), each.get("score") or 0.0, bool(each.get("correct")))
-        for each in row["candidates"]
+        Reply(words(each), each.get("score") or 0.0, bool(each.get("correct"))) for each in row["candidates"]
     ]
     return Context([words(turn) for turn in row["turns"][-max_turns:]], replies)
 
@@ -47,7 +45,7 @@ def draw_lists(batch: Sequence[Context], size: int, negatives: int) -> list[Cont
         if replies[0].correct:
             own = {reply.words for reply in context.replies}
             others = dict.fromkeys(other[0].words for other in drawn[at + 1 :] + drawn[:at])
-            borrowed = [Reply("", words, BORROWED, False) for words in others if words not in own]
+            borrowed = [Reply(words, BORROWED, False) for words in others if words not in own]
             replies = replies + borrowed[:negatives]
         lists.append(Context(context.turns, replies))
     return lists

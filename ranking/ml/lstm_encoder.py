@@ -10,15 +10,14 @@ from torch import Tensor, nn
 
 from annotation.domain import Json
 from annotation.ml.batches import by_length
-from annotation.ml.loop import fit
 from annotation.ml.lstm import TwoWayLstm
 from annotation.ml.model import Model, Run
-from annotation.ml.network import Network
 from annotation.ml.vocabulary import Vocabulary, pad
-from ranking.domain.params import LSTM_ENCODER, LstmEncoderParams
+from ranking.domain.params.paper import LSTM_ENCODER, LstmEncoderParams
 from ranking.ml.dialogue import DialogueRanker
 from ranking.ml.lists import Context, Words, draw_lists, encode_context
-from ranking.ml.losses import list_loss, matching_loss, pair_accuracy
+from ranking.ml.losses import list_loss, matching_loss
+from ranking.ml.ranker import RankingNetwork, score_scale
 from ranking.ml.word_vectors import standardise, vectors_from_train
 
 CPU_CHUNK = 40
@@ -38,7 +37,7 @@ class Encoded(NamedTuple):
     """(contexts, replies) of rows of `systems`, padded on the right."""
 
 
-class LstmEncoder(Network[Context]):
+class LstmEncoder(RankingNetwork[Context]):
     params: LstmEncoderParams
     vectors: Tensor
     batch_words = 32768
@@ -80,14 +79,8 @@ class LstmEncoder(Network[Context]):
             loss = loss + self.params.matching * self._matching_loss(batch, encoded)
         return loss
 
-    def predict_batch(self, batch: Sequence[Context]) -> list[Json]:
-        return [
-            {"scores": {reply.id: score for reply, score in zip(each.replies, scores, strict=False)}}
-            for each, scores in zip(batch, self(batch)[0].tolist(), strict=True)
-        ]
-
-    def score(self, rows: Sequence[Json], predictions: Sequence[Json]) -> float:
-        return pair_accuracy(rows, predictions)
+    def score_batch(self, batch: Sequence[Context]) -> Tensor:
+        return self(batch)[0]
 
     def _encode_batch(self, batch: Sequence[Context]) -> Encoded:
         # Latest first, so that padding on the right and turning round aligns the contexts at their ends.
@@ -142,8 +135,8 @@ MODEL = LstmEncoder
 
 def train(params: LstmEncoderParams, run: Run) -> tuple[Model, Json]:
     vectors = run.vectors or vectors_from_train(run, params.vector_size)
-    scale = max(abs(each["score"]) for row in run.snapshot.train for each in row["candidates"]) or 1
+    scale = score_scale(run.snapshot.train)
     config = {"words": vectors.words, "vector_size": vectors.table.shape[1], "score_scale": scale}
     network = LstmEncoder(params, config)
     network.vectors[1:] = standardise(vectors)
-    return network, fit(network, run)
+    return network.learn(run)

@@ -25,6 +25,7 @@ def make_row(random: Random, name: str) -> Json:
             **utterance(topic),
             "score": 10.0 if topic == right else -10.0,
             "correct": topic == right,
+            "system_score": random.random(),
         }
         for at, topic in enumerate(topics)
     ]

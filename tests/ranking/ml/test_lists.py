@@ -6,9 +6,7 @@ from ranking.ml.losses import BORROWED
 
 
 def context(targets):
-    return Context(
-        [(1,)], [Reply(str(word), (word,), target, target > 0) for word, target in targets.items()]
-    )
+    return Context([(1,)], [Reply((word,), target, target > 0) for word, target in targets.items()])
 
 
 def test_the_last_turns_and_the_first_words_are_kept():
@@ -24,7 +22,7 @@ def test_the_last_turns_and_the_first_words_are_kept():
 def test_a_long_list_always_gives_its_best_and_in_time_all_the_others():
     torch.manual_seed(0)
     lists = [draw_lists([context({1: -10, 2: -5, 3: 10, 4: 5})], 2, 0)[0].replies for _ in range(50)]
-    assert {(best.id, other.id) for best, other in lists} == {("3", "1"), ("3", "2"), ("3", "4")}
+    assert {best.words + other.words for best, other in lists} == {(3, 1), (3, 2), (3, 4)}
 
 
 def test_only_a_correct_reply_gets_negatives_and_never_one_of_its_own_list():

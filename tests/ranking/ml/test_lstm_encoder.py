@@ -10,7 +10,7 @@ from annotation.ml.model import Run, predict, train
 from annotation.ml.snapshot import Snapshot
 from annotation.ml.vectors import Vectors
 from ranking.domain.metrics import mean_average_precision
-from ranking.domain.params import LSTM_ENCODER
+from ranking.domain.params.paper import LSTM_ENCODER
 from ranking.ml import lstm_encoder
 from ranking.ml.losses import pair_accuracy
 from ranking.ml.synthetic import WORDS
@@ -28,7 +28,8 @@ def make_row(turns, candidates, seed=0):
     random = Random(seed)
 
     def utterance():
-        return {"words": random.choices(WORDS, k=random.randint(1, 12))}
+        words = random.choices(WORDS, k=random.randint(1, 12))
+        return {"text": " ".join(words), "words": words}
 
     replies = [{"id": str(at), **utterance(), "score": -10.0, "correct": False} for at in range(candidates)]
     return {"id": str(seed), "turns": [utterance() for _ in range(turns)], "candidates": replies}

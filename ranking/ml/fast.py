@@ -1,0 +1,130 @@
+"""`fast`: matchers that learn from dialogues, and a combiner that learns from the labelled lists."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from annotation.domain import Json
+from annotation.ml.events import Progress
+from annotation.ml.model import Model, Run
+from annotation.ml.vocabulary import pad
+from ranking.domain.params.recommended import FAST, FastParams
+from ranking.ml.combiner import Combiner, gather, sample
+from ranking.ml.exchanges import HISTORY, Exchanges
+from ranking.ml.grams import GramTable, OnCpu, grams_of
+from ranking.ml.losses import list_loss, pair_accuracy
+from ranking.ml.matcher import MATCHES, Matcher
+from ranking.ml.matching import Matching
+from ranking.ml.phases import phase
+from ranking.ml.ranker import Ranker, as_rows, score_scale, targets_of
+
+MAX_FOLDS = 4
+WATCHED = 300
+"""The dev contexts that are scored after each epoch. They only draw the learning curve."""
+
+
+class Fast(OnCpu, Ranker):
+    params: FastParams
+
+    def __init__(self, params: FastParams, config: Json) -> None:
+        super().__init__(params, config)
+        self.table = GramTable(config["grams"])
+        self.matchers = nn.ModuleList(
+            Matcher(config["grams"], config["size"], params.dropout) for _ in range(config["folds"])
+        )
+        self.combiner = Combiner(MATCHES)
+
+    @torch.no_grad()
+    def match(self, row: Json, fold: int | None = None) -> Tensor:
+        """What one fold's matcher makes of the candidates, or the mean of all."""
+        turns, replies = (
+            [self.table.known(grams_of(each)) for each in part]
+            for part in (row["turns"][-HISTORY:], row["candidates"])
+        )
+        matchers = self.matchers if fold is None else [self.matchers[fold]]
+        return torch.stack([matcher(turns, replies, self.table.rarity) for matcher in matchers]).mean(0)
+
+    def score_each(self, rows: Sequence[Json]) -> Iterator[tuple[int, list[float]]]:
+        return enumerate(self.combiner(gather(row, self.table, self.match(row))).tolist() for row in rows)
+
+
+ARCHITECTURE = FAST.architecture
+PARAMS = FastParams
+MODEL = Fast
+
+
+def train(params: FastParams, run: Run) -> tuple[Model, Json]:
+    snapshot = run.snapshot
+    exchanges = Exchanges(snapshot.train, snapshot.dialogues(), params.corpus_turns, phase(run, 0, 0).report)
+    table = GramTable.count(exchanges.grams, params.max_grams)
+    rows = sample(run)
+    folds = _deal(rows, exchanges)
+    # Width follows the data: a wide matcher only learns a small project by heart, and slowly.
+    size = min(params.size, 32 * math.ceil(math.sqrt(1 + len(exchanges.table)) / 64 + 1))
+    model = Fast(params, {"grams": table.size, "size": size, "folds": 1 + max(folds.values())})
+    model.table = table
+    _train_matchers(model, exchanges, folds, phase(run, 0, 0.9))
+
+    progress, gathered = Progress(phase(run, 0.9, 0.95).report, "reading", len(rows)), []
+    for row in rows:
+        gathered.append(gather(row, table, model.match(row, folds[row["group"]])))
+        progress.advance(1)
+    model.combiner.fit(rows, gathered, phase(run, 0.95, 1))
+    model.calibrate(run)
+    parameters = sum(tensor.numel() for tensor in model.state_dict().values())
+    return model, {"best_epoch": params.epochs, "epochs": params.epochs, "parameters": parameters}
+
+
+def _deal(rows: Sequence[Json], exchanges: Exchanges) -> dict[str, int]:
+    """For each group, the matcher that must not see it.
+
+    A matcher knows the replies that it was trained on, and a combiner would then trust it too much. There
+    are just enough matchers that each keeps three quarters of the exchanges: with much data, one.
+    """
+    groups = list(dict.fromkeys(row["group"] for row in rows))
+    share = exchanges.revealing(groups).sum() / max(1, len(exchanges.table))
+    count = max(1, math.ceil(MAX_FOLDS * share))
+    return {group: at % count for at, group in enumerate(groups)}
+
+
+def _train_matchers(model: Fast, exchanges: Exchanges, folds: dict[str, int], run: Run) -> None:
+    bags = [model.table.known(grams) for grams in exchanges.grams]
+    trainings = []
+    for fold, matcher in enumerate(model.matchers):
+        assert isinstance(matcher, Matcher)
+        kept = ~exchanges.revealing(group for group in folds if folds[group] == fold)
+        table, owners = exchanges.table[kept], exchanges.owners[kept]
+        trainings.append(
+            Matching(matcher.to(run.device), model.params, table, owners, bags, model.table.rarity)
+        )
+    progress = Progress(
+        run.report, "training", model.params.epochs * sum(len(each.table) for each in trainings)
+    )
+    for epoch in range(1, model.params.epochs + 1):
+        loss = float(np.mean([each.epoch(progress) for each in trainings]))
+        run.report(
+            {
+                "event": "epoch",
+                "epoch": epoch,
+                "train_loss": loss,
+                **_watch(model, run.snapshot.dev[:WATCHED]),
+            }
+        )
+    model.matchers.cpu()
+
+
+def _watch(model: Fast, dev: Sequence[Json]) -> Json:
+    """How the matchers alone do on dev."""
+    cosines = [model.match(row)[:, 0] for row in dev]
+    scores = 10 * as_rows(torch.cat(cosines), [len(each) for each in cosines])
+    loss = list_loss(
+        scores, pad([targets_of(row) for row in dev], scores.device, -math.inf), score_scale(dev)
+    )
+    predictions = [
+        {"scores": {each["id"]: score for each, score in zip(row["candidates"], own.tolist(), strict=True)}}
+        for row, own in zip(dev, cosines, strict=True)
+    ]
+    return {"dev_loss": loss.mean().item(), "dev_score": pair_accuracy(dev, predictions)}

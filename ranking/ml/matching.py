@@ -1,0 +1,116 @@
+"""Training a matcher: each context must pick its own reply out of those of the batch."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import cross_entropy, embedding_bag
+
+from annotation.domain.problems import Problem
+from annotation.ml.events import Progress
+from annotation.ml.network import rise_and_fall
+from ranking.domain.params.recommended import FastParams
+from ranking.ml.exchanges import HISTORY, NO_TURN
+from ranking.ml.grams import Bags
+from ranking.ml.matcher import Matcher
+
+RUN = 12
+"""Exchanges that stay together in a batch. A turn is then encoded once, as a reply and in five contexts."""
+STEPS_PER_EPOCH = 12
+"""The fewest. Little data gets smaller batches."""
+VECTOR_RATE = 150
+"""AdaGrad's rate for the n-grams, as a multiple of Adam's for the layers."""
+SHORTENED = 0.1
+"""The share of contexts that lose their earliest turns, since a dialogue's opening must work too."""
+
+
+class Matching:
+    """Trains one matcher on some exchanges, an epoch at a time."""
+
+    def __init__(
+        self,
+        matcher: Matcher,
+        params: FastParams,
+        table: np.ndarray,
+        owners: np.ndarray,
+        bags: Sequence[np.ndarray],
+        rarity: Tensor,
+    ) -> None:
+        self.matcher, self.params, self.table, self.owners, self.bags = matcher, params, table, owners, bags
+        self.device = matcher.vectors.device
+        self.rarity = rarity.to(self.device)
+        self.random = np.random.default_rng(int(torch.randint(2**31, ())))
+        self.batches = min(len(table), max(STEPS_PER_EPOCH, math.ceil(len(table) / params.batch_size)))
+        self.steps = 0
+        self.optimiser = torch.optim.AdamW(matcher.parameters(), weight_decay=0.05, fused=True)
+        self.squares = torch.zeros(len(matcher.vectors), device=self.device)
+
+    def epoch(self, progress: Progress) -> float:
+        self.matcher.train()
+        total = torch.zeros((), device=self.device)
+        for batch in self._shuffled():
+            total += self._step(batch)
+            progress.advance(len(batch))
+        self.matcher.eval()
+        if not total.isfinite():
+            raise Problem("The loss is no longer a finite number. Lower learning_rate and train again.")
+        return total.item() / max(1, self.batches)
+
+    def _shuffled(self) -> Iterator[np.ndarray]:
+        if self.batches:
+            runs = (np.arange(len(self.table)) + self.random.integers(RUN)) // RUN
+            order = self.random.random(runs[-1] + 1)[runs].argsort(kind="stable")
+            yield from np.array_split(order, self.batches)
+
+    def _step(self, batch: np.ndarray) -> Tensor:
+        table = self.table[batch]
+        cuts = self.random.integers(1, HISTORY, len(batch)) * (self.random.random(len(batch)) < SHORTENED)
+        table[np.arange(HISTORY + 1) < cuts[:, None]] = NO_TURN
+        distinct = np.union1d(table, [NO_TURN])
+        places = torch.from_numpy(distinct.searchsorted(table)).to(self.device)
+        bags = Bags.of([self.bags[number] for number in distinct], self.device)
+        kept = torch.rand(len(bags.numbers), device=self.device) >= self.params.gram_dropout
+        weights = bags.unit(self.rarity[bags.numbers] * kept)
+        sums = bags.sum(self.matcher.vectors, weights).requires_grad_()
+
+        # bfloat16 has the range of float32, so the loss needs no scaling.
+        with torch.autocast("cuda", torch.bfloat16, enabled=self._mixed):
+            contexts, replies = self.matcher.embed(sums, places[:, :-1], places[:, -1])
+        owners = torch.from_numpy(self.owners[batch]).to(self.device)
+        # Neither the same text nor another turn of the same dialogue is surely a wrong reply.
+        unsure = (owners[:, None] == owners) | (places[:, -1:] == places[:, -1])
+        logits = (self.matcher.sharpness.exp() * contexts) @ replies.T
+        logits = logits.masked_fill(unsure.fill_diagonal_(False), -torch.inf)
+        loss = cross_entropy(logits, torch.arange(len(batch), device=self.device))
+
+        self.steps += 1
+        done = self.steps / (self.batches * self.params.epochs + 1)
+        rate = self.params.learning_rate * rise_and_fall(done)
+        self.optimiser.param_groups[0]["lr"] = rate
+        self.optimiser.zero_grad()
+        loss.backward()
+        self.optimiser.step()
+        assert sums.grad is not None
+        self._move_vectors(bags, weights, sums.grad, VECTOR_RATE * rate)
+        return loss.detach()
+
+    @property
+    def _mixed(self) -> bool:
+        return self.device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+
+    def _move_vectors(self, bags: Bags, weights: Tensor, slopes: Tensor, rate: float) -> None:
+        """AdaGrad with one step size for each row. A row's gradient is a bag of the bags that hold it."""
+        numbers, order = bags.numbers.sort(stable=True)
+        rows, counts = numbers.unique_consecutive(return_counts=True)
+        gradients = embedding_bag(
+            bags.owners[order],
+            slopes,
+            counts.cumsum(0) - counts,
+            mode="sum",
+            per_sample_weights=weights[order],
+        )
+        self.squares[rows] += gradients.norm(dim=1) ** 2 / gradients.shape[1]
+        steps = -rate / (self.squares[rows].sqrt() + 1e-5)
+        self.matcher.vectors.index_add_(0, rows, gradients.mul_(steps[:, None]))

@@ -1,0 +1,20 @@
+"""One progress bar for a training that has several parts."""
+
+from dataclasses import replace
+
+from annotation.domain import Json
+from annotation.ml.model import Run
+
+
+def phase(run: Run, start: float, end: float) -> Run:
+    """The same run, with all its progress shown as this stretch of the training."""
+
+    def report(event: Json) -> None:
+        if event["event"] == "progress":
+            fraction = start + (end - start) * event["fraction"]
+            # Only the longest part can tell how long the whole will take.
+            left = event["seconds_left"] if end - start > 0.5 else None
+            event = event | {"stage": "training", "fraction": min(end, fraction), "seconds_left": left}
+        run.report(event)
+
+    return replace(run, report=report)
