@@ -3,6 +3,7 @@
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import environ
 
@@ -17,7 +18,9 @@ SECRET_KEY = env.str("MARUBATSU_SECRET_KEY", "") or secret_key(HOME)
 DEBUG = False
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("MARUBATSU_HOSTS", default=[])]
 PUBLIC_URL = env.str("MARUBATSU_URL", "").rstrip("/")
-CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
+if PUBLIC_URL:
+    ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname)
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 
 ENCODERS = [name.strip() for name in env.list("MARUBATSU_ENCODERS", default=[])] or [DEFAULT_ENCODER]
 

@@ -97,12 +97,16 @@ def train_and_dev(train: str, dev: str) -> Callable[[Bench, str], None]:
 
 def pooled_nine_to_one(bench: Bench, corpus: str) -> None:
     """As in Nagai et al.: the product's hash takes a tenth for test, and the rest is train."""
-    bench.run("import", "pool", *(f"{corpus}/{part}" for part in ("train", "dev", "test")))
-    records = [
-        each if each["split"] == "test" else each | {"split": "train"}
-        for each in bench.records("export", "pool")
-    ]
-    bench.run("import", corpus, bench.save(records))
+    bench.run("import", "parts", corpus)
+    bench.run(
+        "import", "pool", bench.save([each | {"split": None} for each in bench.records("export", "parts")])
+    )
+    pool = bench.records("export", "pool")
+    bench.run(
+        "import",
+        corpus,
+        bench.save([each if each["split"] == "test" else each | {"split": "train"} for each in pool]),
+    )
 
 
 def hashed(bench: Bench, corpus: str) -> None:

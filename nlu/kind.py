@@ -141,7 +141,10 @@ class Nlu:
         return [[content["text"]]]
 
     def arms(self, project: Project) -> list[Arm]:
-        return [Arm(paper.BEFORE, "attention-rnn"), Arm(paper.AFTER, "attention-rnn", with_vectors=True)]
+        return [
+            Arm(paper.BEFORE, "attention-rnn"),
+            Arm(paper.AFTER, "attention-rnn", takes_vectors=True, needs_vectors=True),
+        ]
 
     def headline(self, metrics: Json) -> dict[str, str]:
         return {

@@ -139,7 +139,7 @@ class Ranking:
         )
         baselines = ["bow-dnn", "listnet", *["system"] * was_ranked, "random"]
         return [
-            Arm("lstm-encoder", "lstm-encoder", with_vectors=True),
+            Arm("lstm-encoder", "lstm-encoder", takes_vectors=True),
             *(Arm(name, name) for name in baselines),
         ]
 

@@ -47,6 +47,12 @@ def test_bad_input_is_one_line_on_standard_error(installation, line, cause):
     assert "Traceback" not in errors
 
 
+def test_a_pipe_is_read_whole(installation):
+    lines = "".join(f'{{"id": "{number:040}", "text": "a"}}\n' for number in range(300))
+    command = installation.start("import", "p", "/dev/stdin", stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+    assert command.communicate(lines)[0].startswith("300 added")
+
+
 def test_a_taken_port_is_one_clear_error(installation):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         status, _, errors = installation.attempt("serve", "--port", taken.getsockname()[1])

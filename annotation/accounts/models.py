@@ -5,6 +5,7 @@ from django.db import models
 class User(AbstractUser):
     # Off for annotators: someone who followed an invitation must not be able to fill the disk or the GPU.
     can_create_projects = models.BooleanField(default=False)
+    chose_own_name = models.BooleanField(default=False)  # by signing up from an invitation
 
 
 class ApiToken(models.Model):

@@ -12,5 +12,6 @@ def export_records(project: Project, split: str | None = None) -> Iterator[Json]
     items = project.items.filter(split=split) if split else project.items.all()
     for item, judgments, verdict in judge_all(project, items):
         envelope = {"id": item.key, "group": item.group or None, "split": item.split, "meta": item.meta}
+        envelope["overlap"] = None if item.overlap == project.overlap else item.overlap
         given = {name: value for name, value in envelope.items() if value is not None}
         yield given | project.kind.record(judgments, verdict)

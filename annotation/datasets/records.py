@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Annotated
 
+from pydantic import Field
+
 from annotation.datasets.formats import NATIVE, Reading
 from annotation.domain import Json
 from annotation.domain.files import Source
@@ -13,6 +15,7 @@ from annotation.domain.problems import Problem, located
 from annotation.domain.shapes import Name, Shape, check_storable, one_of, validate
 from annotation.domain.splits import SPLIT_NAMES, digest, group_of_text, named_group
 from annotation.projects.kinds import TaskKind, all_kinds
+from annotation.projects.models import MAX_OVERLAP
 
 
 class _Envelope(Shape):
@@ -20,6 +23,7 @@ class _Envelope(Shape):
     group: Name | None = None
     split: Annotated[str, one_of(SPLIT_NAMES)] | None = None
     meta: Json | None = None
+    overlap: Annotated[int, Field(ge=1, le=MAX_OVERLAP)] | None = None
 
 
 @dataclass
@@ -28,7 +32,9 @@ class Record:
     group: str
     group_digest: str
     split: str | None
+    split_in_file: str | None
     meta: Json | None
+    overlap: int | None
     judgments: Judgments
     moved_to_meta: list[str]
     ignored: list[str]
@@ -92,7 +98,9 @@ def _parse(raw: Json, kind: TaskKind, file: str, line: int) -> Record:
         group=envelope.group or "",
         group_digest=group,
         split=envelope.split,
+        split_in_file=envelope.split,
         meta=meta,
+        overlap=envelope.overlap,
         judgments=judgments,
         moved_to_meta=list(strays),
         ignored=[name for name in unread if name not in strays],

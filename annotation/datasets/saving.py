@@ -66,7 +66,7 @@ class Saver:
             group_digest=record.group_digest,
             split=record.split or self.dealer.split_of(record.group_digest),
             split_is_named=record.split is not None,
-            overlap=self.overlap or self.project.overlap,
+            overlap=record.overlap or self.overlap or self.project.overlap,
         )
 
     def _compare(self, item: Item, record: Record) -> None:
@@ -88,6 +88,7 @@ class Saver:
         earlier = Answer.objects.filter(
             assignment__item__in=[item for item, record in pairs if record.judgments.answers]
         )
+        earlier = earlier.filter(assignment__state=Seat.SUBMITTED)
         columns = [f"assignment__{name}" for name in ("item", "member", "member__name", "member__user")]
         for item_id, member_id, name, user_id, value in earlier.values_list(*columns, "value"):
             if user_id:
@@ -98,8 +99,10 @@ class Saver:
         answers = []
         for item, record in pairs:
             for name, value in record.judgments.answers.items():
-                # The project's own export, coming back, must not double its votes.
-                if any(value.items() <= given.items() for given in by_account[item.pk, name]):
+                # The project's own export, which always names the split, must not double its votes.
+                if record.split_in_file == item.split and any(
+                    value.items() <= given.items() for given in by_account[item.pk, name]
+                ):
                     self.report.own_answers += 1
                     continue
                 member = self._annotator(name)

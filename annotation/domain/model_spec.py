@@ -16,7 +16,9 @@ class Arm:
 
     name: str
     model: str
-    with_vectors: bool = False
+    takes_vectors: bool = False
+    needs_vectors: bool = False
+    """If the study was given none, they are trained on the training text."""
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 from pydantic_core import ErrorDetails
 
-from annotation.domain.problems import Problem, gettext_noop
+from annotation.domain.problems import Problem, gettext_noop, storable
 from annotation.domain.text import check_characters, check_name, check_text
 
 MAX_DEPTH = 32
@@ -73,7 +73,7 @@ def one_of(spellings: dict[str, str]) -> BeforeValidator:
         except KeyError:
             choices = ", ".join(dict.fromkeys(spellings.values()))
             raise Problem(
-                "“{value}” is not one of {choices}.", value=str(value)[:40], choices=choices
+                "“{value}” is not one of {choices}.", value=storable(str(value)[:40]), choices=choices
             ) from None
 
     return BeforeValidator(choose)

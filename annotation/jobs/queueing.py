@@ -1,6 +1,6 @@
 """Putting jobs in the queue, taking them out, and finding those that were lost."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.utils import timezone
 
@@ -51,15 +51,29 @@ def cancel(job: Job) -> None:
     Job.objects.filter(pk=job.pk, state=State.RUNNING).update(cancel_requested=True)
 
 
-def sweep(queue: str) -> None:
-    """Fail the attempts that died, and send again the messages that an idle queue should have delivered."""
-    now = timezone.now()
-    jobs = Job.objects.filter(queue=queue)
-    dead = jobs.filter(state=State.RUNNING, touched_at__lt=now - DEAD_AFTER)
-    if dead.exists():
-        error = Problem("The process that was doing this job died. Start it again.").to_json()
-        dead.update(state=State.FAILED, error=error, finished_at=now)
-    if not jobs.filter(state=State.RUNNING).exists():
-        for job in jobs.filter(state=State.QUEUED, touched_at__lt=now - RESEND_AFTER).order_by("pk"):
-            jobs.filter(pk=job.pk).update(touched_at=now)
-            send_after_commit(job.task, queue, job.pk)
+class Sweeper:
+    """Fails the attempts that died, and sends again the messages that an idle queue should have delivered."""
+
+    def __init__(self, queue: str) -> None:
+        self.jobs = Job.objects.filter(queue=queue)
+        self.suspects: dict[int, datetime] = {}
+
+    def sweep(self) -> None:
+        now = timezone.now()
+        silent = list(self.jobs.filter(state=State.RUNNING, touched_at__lt=now - DEAD_AFTER))
+        for job in silent:
+            # A long write on SQLite silences every heartbeat, so a job gets until the next sweep to speak.
+            if self.suspects.get(job.pk) == job.touched_at:
+                _fail_dead(job)
+        self.suspects = {job.pk: job.touched_at for job in silent}
+        if not self.jobs.filter(state=State.RUNNING).exists():
+            for job in self.jobs.filter(state=State.QUEUED, touched_at__lt=now - RESEND_AFTER).order_by("pk"):
+                self.jobs.filter(pk=job.pk).update(touched_at=now)
+                send_after_commit(job.task, job.queue, job.pk)
+
+
+def _fail_dead(job: Job) -> None:
+    error = Problem("The process that was doing this job died. Start it again.").to_json()
+    still_silent = Job.objects.filter(pk=job.pk, state=State.RUNNING, touched_at=job.touched_at)
+    if still_silent.update(state=State.FAILED, error=error, finished_at=timezone.now()):
+        discard_uploads(job)

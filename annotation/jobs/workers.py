@@ -26,10 +26,11 @@ _POOLS = {
 def run_worker(queue: str, also_sweep: Callable[[], None]) -> None:
     """Serve one queue until a signal comes."""
     name = f"{queue}-{os.getpid()}@{socket.gethostname()}"
+    sweeper = queueing.Sweeper(queue)
 
     def keep_house() -> None:
         Worker.objects.update_or_create(name=name, defaults={"queue": queue, "seen_at": timezone.now()})
-        queueing.sweep(queue)
+        sweeper.sweep()
         broker.purge_embedded()
         also_sweep()
 

@@ -23,9 +23,7 @@ class Judged(NamedTuple):
 
 def judge(project: Project, items: Sequence[Item]) -> list[Judged]:
     answers: dict[int, dict[int, Json]] = defaultdict(dict)
-    counted = Answer.objects.filter(assignment__item__in=items, assignment__state=Seat.SUBMITTED).order_by(
-        "pk"
-    )
+    counted = Answer.objects.filter(assignment__item__in=items, assignment__state=Seat.SUBMITTED)
     for item_id, member_id, value in counted.values_list("assignment__item", "assignment__member", "value"):
         answers[item_id][member_id] = value  # the newest revision comes last
     finals = dict(Decision.objects.filter(item__in=items).values_list("item", "value"))

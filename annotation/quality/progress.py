@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from django.db.models import Avg, Count, IntegerField, Max, Q, QuerySet, Sum
 from django.db.models.fields.json import KT
 from django.db.models.functions import Cast
+from django.utils import timezone
 
 from annotation.domain.judgments import Status
 from annotation.domain.splits import SPLITS
@@ -38,7 +39,10 @@ def split_counts(project: Project) -> dict[str, Counts]:
 
 def seat_counts(project: Project) -> dict[str, int]:
     counts = dict(project.assignments.values_list("state").annotate(Count("pk")))
-    return {state: counts.get(state, 0) for state in Seat.values}
+    seats = {state: counts.get(state, 0) for state in Seat.values}
+    # A lease that has run out is only ended by the next claim.
+    overdue = project.assignments.filter(state=Seat.LEASED, expires_at__lte=timezone.now()).count()
+    return seats | {"leased": seats["leased"] - overdue, "open": seats["open"] + overdue}
 
 
 def tallies(project: Project) -> dict[str, int]:

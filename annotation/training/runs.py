@@ -21,7 +21,7 @@ from annotation.training import snapshots
 from annotation.training.child import device_lock, run_child
 from annotation.training.models import Run, Snapshot
 from annotation.training.recipes import Recipe, check, require_allowed_encoder
-from annotation.training.vectors import vectors_of_training_text
+from annotation.training.vectors import vectors_for_study
 
 TRAIN_TASK = "train"
 
@@ -77,7 +77,8 @@ def train(job: Job, progress: Progress) -> Json:
         snapshot, output = folder / "snapshot", folder / "output"
         _take_snapshot(run, snapshot, progress)
         if job.payload["own_vectors"]:
-            run.vectors = vectors_of_training_text(run.project, f"study-{run.study_id}", run.preset, progress)
+            run.vectors = vectors_for_study(run, read_jsonl(snapshot / "train.jsonl"), progress)
+            run.save(update_fields=["vectors"])
         request = {
             "action": "train",
             "trainer": run.spec.trainer,

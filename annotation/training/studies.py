@@ -75,8 +75,8 @@ def _recipes(project: Project, design: Design) -> Iterator[Recipe]:
                     name: value for name, value in design.changes.items() if name in options_of(spec.params)
                 },
                 seed=seed,
-                vectors=design.vectors if arm.with_vectors else None,
-                own_vectors=arm.with_vectors and not design.vectors,
+                vectors=design.vectors if arm.takes_vectors else None,
+                own_vectors=arm.needs_vectors and not design.vectors,
                 arm=arm.name,
             )
 

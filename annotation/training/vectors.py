@@ -7,6 +7,7 @@ from pathlib import Path
 from django.core.files import File
 from django.db import IntegrityError, transaction
 from django.db.models import F, Q, QuerySet
+from django.utils.crypto import get_random_string
 
 from annotation.domain import Json
 from annotation.domain.corpora import read_corpus
@@ -14,7 +15,6 @@ from annotation.domain.files import Source
 from annotation.domain.options import parse_options
 from annotation.domain.problems import Problem, located
 from annotation.domain.problems import gettext_noop as _
-from annotation.domain.splits import TRAIN
 from annotation.domain.text import check_text
 from annotation.domain.tokens import words
 from annotation.domain.vector_params import PRESETS, VectorParams
@@ -25,7 +25,7 @@ from annotation.jobs.models import GPU, Job
 from annotation.jobs.queueing import enqueue
 from annotation.projects.models import Project
 from annotation.training.child import run_child
-from annotation.training.models import Vectors
+from annotation.training.models import Run, Vectors
 
 VECTORS_TASK = "vectors"
 MAX_ADDED_WORDS = 300_000  # a model's bundle carries them all
@@ -63,13 +63,14 @@ def train_vectors(
     return _train(Vectors(project=project, name=name), texts, params, seed, progress)
 
 
-def vectors_of_training_text(project: Project, name: str, preset: str, progress: Progress) -> Vectors:
-    """For a study that was given none. They see all of train, labelled or not, and nothing of dev or test."""
-    if made := project.vectors.filter(name=name).first():
+def vectors_for_study(run: Run, training_rows: Sequence[Json], progress: Progress) -> Vectors:
+    """For a study that was given none: those that an earlier run of it made, else new ones from train."""
+    if made := Vectors.objects.filter(run__study=run.study).first():
         return made
-    contents = project.items.filter(split=TRAIN).order_by("pk").values_list("content", flat=True)
-    texts = dict.fromkeys(text for content in contents.iterator() for text in project.kind.texts(content))
-    params = parse_options(VectorParams, {**PRESETS[preset], "min_count": 1})
+    project = run.project
+    texts = dict.fromkeys(text for row in training_rows for text in project.kind.texts(row))
+    params = parse_options(VectorParams, {**PRESETS[run.preset], "min_count": 1})
+    name = f"train-{get_random_string(6).lower()}"
     return _train(Vectors(project=project, name=name), texts, params, 0, progress)
 
 

@@ -1,14 +1,17 @@
 """What all commands share: set-up, errors without a traceback, progress bars and output."""
 
+import atexit
 import gzip
 import json
 import os
+import shutil
 import signal
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 from typing import Any, NoReturn
 
 from django.core.files import File
@@ -16,7 +19,9 @@ from django.core.management import BaseCommand, CommandError
 from tqdm import tqdm
 
 from annotation.domain import Json
+from annotation.domain.files import Source
 from annotation.domain.problems import Problem, storable
+from annotation.domain.shapes import check_storable
 from annotation.jobs.attempts import Progress, Stopped
 from annotation.projects.models import Project
 from annotation.training.recipes import MAX_SEED
@@ -47,6 +52,7 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         try:
+            check_storable([value for value in options.values() if isinstance(value, str | list)])
             prepare()
             self.run(Namespace(**options))
         except Problem as problem:
@@ -67,16 +73,30 @@ class Command(BaseCommand):
         self.stdout.write(json.dumps(document, ensure_ascii=False, allow_nan=False) if options.json else text)
 
 
+def source(name: str) -> Source:
+    """A file argument. A pipe is copied first, since readers open a file more than once."""
+    path = Path(name)
+    if not (path.is_fifo() or path.is_char_device() or name == "-"):
+        return Source.at(path)
+    with (
+        NamedTemporaryFile(delete=False) as copy,
+        sys.stdin.buffer if name == "-" else path.open("rb") as pipe,
+    ):
+        atexit.register(os.unlink, copy.name)
+        shutil.copyfileobj(pipe, copy)
+    return Source(Path(copy.name), name)
+
+
 def add_json(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON document")
 
 
 def add_set(parser: ArgumentParser, what: str) -> None:
-    def pair(text: str) -> tuple[str, str]:
+    def pair(text: str) -> list[str]:
         name, equals, value = text.partition("=")
         if not equals:
             raise ArgumentTypeError(f"“{text}” is not KEY=VALUE")
-        return name.strip(), value
+        return [name.strip(), value]
 
     parser.add_argument("--set", type=pair, action="append", default=[], metavar="K=V", help=f"change {what}")
 
@@ -91,7 +111,7 @@ def add_seed(parser: ArgumentParser) -> None:
 
 
 def find_project(slug: str) -> Project:
-    if project := Project.objects.filter(slug=storable(slug)).first():
+    if project := Project.objects.filter(slug=slug).first():
         return project
     known = ", ".join(Project.objects.values_list("slug", flat=True)) or "—"
     raise Problem("There is no project “{slug}”. There are: {known}.", slug=slug, known=known)

@@ -65,7 +65,7 @@ def supervise(listener: socket.socket, host: str, queues: Sequence[str]) -> None
 def _start_web(listener: socket.socket, host: str) -> subprocess.Popen[bytes]:
     # Someone who listens on every address is reached under names that only they know.
     everywhere = ipaddress.ip_address(listener.getsockname()[0]).is_unspecified
-    hosts = os.environ.get("MARUBATSU_HOSTS") or ("*" if everywhere else _bracketed(host))
+    hosts = ",".join([*settings.ALLOWED_HOSTS, "*" if everywhere else _bracketed(host)])
     options = [
         f"--bind=fd://{listener.fileno()}",
         "--workers=2",

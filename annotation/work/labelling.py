@@ -1,6 +1,6 @@
 """What an annotator does: claim an item, answer it, or skip it."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 from uuid import UUID
 
 from django.db import transaction
@@ -45,14 +45,14 @@ def _sit(member: Member, seat: Assignment) -> Assignment:
     return seat
 
 
-def seats_for(member: Member, state: Seat) -> QuerySet[Assignment]:
-    """The seats in that state on items that the member has neither answered nor skipped."""
+def seats_for(member: Member, *states: Seat) -> QuerySet[Assignment]:
+    """The seats in those states on items that the member has neither answered nor skipped."""
     dealt_with = member.assignments.filter(item=OuterRef("item")).exclude(state=Seat.EXPIRED)
-    return member.project.assignments.filter(~Exists(dealt_with), state=state)
+    return member.project.assignments.filter(~Exists(dealt_with), state__in=states)
 
 
 @transaction.atomic
-def answer(member: Member, assignment: Assignment, request_id: UUID, sent: object) -> None:
+def answer(member: Member, assignment: Assignment, request_id: UUID, sent: object, now: datetime) -> None:
     """Store an answer, or a new revision of one. A request that was stored before changes nothing."""
     project = member.project
     project.lock()
@@ -61,10 +61,10 @@ def answer(member: Member, assignment: Assignment, request_id: UUID, sent: objec
         return
     assert assignment.layout is not None and assignment.leased_at
     value = project.kind.clean_answer(project, assignment.item.content, assignment.layout, sent)
-    now = timezone.now()
     is_edit = assignment.state in ANSWERED
     assignment.answers.create(
         value=value,
+        received_at=now,
         request_id=request_id,
         guideline_version=project.guideline_version,
         seconds=None if is_edit else (now - assignment.leased_at).total_seconds(),

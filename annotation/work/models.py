@@ -1,5 +1,6 @@
 from django.db import models
 from django.db.models import Q
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from annotation.projects.models import Item, Member, Project
@@ -52,9 +53,11 @@ class Answer(models.Model):
     request_id = models.UUIDField(null=True)  # imported answers have none of these three
     guideline_version = models.PositiveIntegerField(null=True)
     seconds = models.FloatField(null=True)
-    created_at = models.DateTimeField(auto_now_add=True)
+    # When the request came. Requests that wait for the database are not served in order.
+    received_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
+        ordering = ["received_at", "pk"]
         constraints = [
             models.UniqueConstraint(fields=["assignment", "request_id"], name="request_stored_once")
         ]

@@ -28,9 +28,8 @@ def read(files: Sequence[Source], split: str | None) -> Iterator[Raw]:
         if WORDS not in parts or not parts.keys() & {TAGS, INTENTS}:
             problem = Problem("This format needs seq.in together with seq.out or label. Give their folder.")
             raise problem.at(file=some.name)
-        # In a corpus of several folders, train, dev and test are the splits.
-        own_split = SPLIT_NAMES.get(folder.name.lower()) if some.container not in ("", str(folder)) else None
-        prefix = folder.name if own_split or len(folders) > 1 else split or folder.name or WORDS
+        own_split = SPLIT_NAMES.get(folder.name.lower())
+        prefix = (split if len(folders) == 1 else None) or folder.name or WORDS
         for number, (line, record) in enumerate(_rows(parts), start=1):
             yield Raw({"id": f"{prefix}:{number}", "split": own_split, **record}, parts[WORDS].name, line)
 
@@ -38,19 +37,16 @@ def read(files: Sequence[Source], split: str | None) -> Iterator[Raw]:
 def _rows(parts: dict[str, Source]) -> Iterator[tuple[int, Json]]:
     lines = {part: list(file.lines()) for part, file in parts.items()}
     for part, own in lines.items():
-        if len(own) != len(lines[WORDS]):
-            problem = Problem(
-                "It has {count} lines, but seq.in has {wanted}.", count=len(own), wanted=len(lines[WORDS])
-            )
-            raise problem.at(file=parts[part].name)
+        if unmatched := {line for line, _ in own} ^ {line for line, _ in lines[WORDS]}:
+            problem = Problem("This line is blank or missing either here or in seq.in, but not in both.")
+            raise problem.at(file=parts[part].name, line=min(unmatched))
     for index, (line, text) in enumerate(lines[WORDS]):
         record: Json = {"text": text}
         if INTENTS in parts:
             record["intent"] = lines[INTENTS][index][1]
         if TAGS in parts:
-            tags_line, tags = lines[TAGS][index]
-            with located(file=parts[TAGS].name, line=tags_line):
-                record["slots"] = _slots(text, tags.split())
+            with located(file=parts[TAGS].name, line=line):
+                record["slots"] = _slots(text, lines[TAGS][index][1].split())
         yield line, record
 
 

@@ -90,6 +90,11 @@ def test_earlier_answers_can_be_mended_without_losing_the_draft_in_hand(labellin
     page.get_by_role("link", name="My answers").click()
     page.get_by_role("link", name="話題はc1です").click()
     expect_grades(page, "OO")
+    press(page, "3")
+    page.reload()
+    expect(page.locator("#message")).to_contain_text("not saved yet")
+    press(page, "u")
+    expect_grades(page, "OO")
 
 
 def test_a_skipped_item_can_be_brought_back(labelling):

@@ -33,6 +33,11 @@ def test_rows_are_numbered_under_the_split_or_else_the_folders_name(command, exp
     assert [record["id"] for record in export()[2:]] == ["part:1", "part:2"]
 
 
+def test_a_folder_named_test_never_goes_into_train(command, export, tmp_path):
+    command("import", "p", folder(tmp_path / "test"))
+    assert {record["split"] for record in export()} == {"test"}
+
+
 @pytest.mark.parametrize("packed", [False, True])
 def test_the_folders_of_a_corpus_are_its_splits(command, export, tmp_path, packed):
     for name in ("train", "valid"):
@@ -49,7 +54,7 @@ def test_the_folders_of_a_corpus_are_its_splits(command, export, tmp_path, packe
 
 
 def test_iob1_opens_a_span_with_i_and_intents_may_be_absent(command, export, tmp_path):
-    command("import", "p", folder(tmp_path / "a", seq_out="I-a I-b I-b B-b\nO", label=None))
+    command("import", "p", folder(tmp_path / "a", seq_out="I-a I-b I-b B-b\n\nO", label=None))
     assert export()[0]["slots"] == [span(0, 3, "a"), span(4, 10, "b"), span(11, 15, "b")]
     assert "intent" not in export()[0]
 
@@ -57,9 +62,10 @@ def test_iob1_opens_a_span_with_i_and_intents_may_be_absent(command, export, tmp
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"seq_out": "O O O\nO"}, "seq.out line 1: There are 3 tags for 4 words"),
-        ({"seq_out": "O O O O\ncity"}, "seq.out line 2: “city” is not an IOB tag"),
-        ({"label": "flight"}, "label: It has 1 lines, but seq.in has 2"),
+        ({"seq_out": "O O O\n\nO"}, "seq.out line 1: There are 3 tags for 4 words"),
+        ({"seq_out": "O O O O\n\ncity"}, "seq.out line 3: “city” is not an IOB tag"),
+        ({"label": "flight"}, "label line 3: This line is blank or missing"),
+        ({"label": "flight\nchat"}, "label line 2: This line is blank or missing"),
         ({"seq_in": None}, "needs seq.in together with"),
     ],
 )

@@ -5,6 +5,7 @@ from uuid import UUID
 
 from django.db import transaction
 from django.shortcuts import get_object_or_404
+from django.utils import timezone
 from pydantic import Strict
 from rest_framework.decorators import api_view
 from rest_framework.request import Request
@@ -36,7 +37,7 @@ def work(request: Request, slug: str) -> Response:
 def assignment(request: Request, pk: int) -> Response:
     member, own = _own(request, pk)
     assert own.layout is not None
-    latest = own.answers.order_by("pk").last()
+    latest = own.answers.last()
     given = latest and member.project.kind.present_answer(own.layout, latest.value)
     return Response(_present(member, own) | {"state": own.state, "answer": given})
 
@@ -44,10 +45,11 @@ def assignment(request: Request, pk: int) -> Response:
 @api_view(["POST"])
 def answer(request: Request, pk: int) -> Response:
     member, own = _own(request, pk)
+    received_at = timezone.now()
     submission = validate(_Submission, _body(request))
     with transaction.atomic():  # one commit, and so one wait for the disk, for the answer and the next lease
         with located(field="answer"):
-            labelling.answer(member, own, submission.request_id, submission.answer)
+            labelling.answer(member, own, submission.request_id, submission.answer, received_at)
         following = labelling.claim(member)
     return Response({"next": _next(member, following)})
 
@@ -76,7 +78,8 @@ def _own(request: Request, pk: int) -> tuple[Member, Assignment]:
 def _next(member: Member, lease: Assignment | None) -> Json:
     if lease:
         return _present(member, lease)
-    may_free_up = labelling.seats_for(member, Seat.LEASED).exists()
+    # Open too: a seat may have come free since the claim.
+    may_free_up = labelling.seats_for(member, Seat.LEASED, Seat.OPEN).exists()
     return {"assignment": None, "reason": "all_reserved" if may_free_up else "finished"}
 
 

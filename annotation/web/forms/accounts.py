@@ -7,3 +7,7 @@ class SignUpForm(UserCreationForm):
     class Meta:
         model = User
         fields = ["username"]
+
+    def save(self, commit: bool = True) -> User:
+        self.instance.chose_own_name = True
+        return super().save(commit)

@@ -9,6 +9,7 @@ from annotation.datasets.exporting import export_records
 from annotation.datasets.report import Report
 from annotation.datasets.uploads import IMPORT_TASK, queue_import
 from annotation.domain.jsonl import to_line
+from annotation.jobs.models import State
 from annotation.web.access import ProjectRequest, page, posted, project_page
 from annotation.web.forms.projects import DownloadForm, UploadForm
 
@@ -26,6 +27,8 @@ def data(request: ProjectRequest) -> HttpResponse:
         "form": form,
         "download_form": DownloadForm(auto_id="download_%s"),
         "imports": [(job, Report(**job.result).sentences(gettext) if job.result else []) for job in jobs],
+        # While it saves on SQLite, its worker cannot write that it is present.
+        "is_importing": any(job.state == State.RUNNING for job in jobs),
         "busy": any(job.unfinished for job in jobs),
     }
     return page(request, "annotation/data.html", context)

@@ -27,7 +27,9 @@ export class Sentence {
   constructor(node, onSelect) {
     this.#node = node;
     this.#onSelect = onSelect;
-    node.addEventListener("pointerdown", (event) => this.#point(event));
+    // A finger selects when it lifts, which it does not do if it was scrolling.
+    node.addEventListener("pointerdown", (event) => event.pointerType === "mouse" && this.#point(event));
+    node.addEventListener("pointerup", (event) => event.pointerType !== "mouse" && this.#point(event));
     node.addEventListener("pointermove", (event) => {
       const letter = event.buttons === 1 && event.pointerType === "mouse" && this.#letterAt(event);
       if (letter && this.#anchor) this.#select(this.#anchor, letter);

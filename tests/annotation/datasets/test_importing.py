@@ -70,6 +70,21 @@ def test_an_imported_name_is_never_an_account(load, annotator, export):
     assert export()[0]["candidates"][0]["votes"] == votes("OX", names=["a", "a (imported)"])
 
 
+def test_an_imported_namesake_who_agrees_still_counts(load, annotator, export):
+    a = annotator(load([context(candidates=1)]), "a")
+    a.grade(a.work(), "O")
+    load([context(candidates=[{"votes": votes("O")}])])
+    assert len(export()[0]["candidates"][0]["votes"]) == 2
+
+
+def test_an_items_own_overlap_travels_with_it(load, export):
+    load([utterance("usual")])
+    load([utterance(annotations=[annotation("a")])], "--overlap", 1)
+    load(export(), slug="copy")
+    assert export(slug="copy") == export()
+    assert export()[1]["intent"] == "A"
+
+
 def test_a_projects_own_export_does_not_double_its_votes(load, annotator, export):
     project = load([context(candidates=[{"votes": votes("X")}])])
     a = annotator(project, "a")

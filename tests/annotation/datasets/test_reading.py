@@ -55,6 +55,7 @@ def line(record):
         (line(utterance(split="exam")), "split: “exam” is not one of train, dev, test"),
         (line(utterance(annotations=[{"annotator": "a", "slots": []}] * 2)), "annotations.*twice"),
         (line(utterance("first", "別の文")), "The id “first” already belongs to a record with other text"),
+        (line(utterance(split="\ud83d")), "split: .* is not one of"),
         (line(context()), "This is a record for a ranking project"),
         (b'{"text": "a"', "This is not valid JSON"),
         (b"[]", "Each line must hold one JSON object"),

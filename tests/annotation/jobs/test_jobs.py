@@ -65,9 +65,11 @@ def test_a_worker_that_shuts_down_puts_its_job_back(job):
 
 
 def test_the_sweep_resends_a_lost_message_and_fails_a_dead_attempt(job, django_capture_on_commit_callbacks):
+    sweeper = queueing.Sweeper("gpu")
+
     def sweep():
         with django_capture_on_commit_callbacks() as messages:
-            queueing.sweep("gpu")
+            sweeper.sweep()
         return len(messages), state_of(job)
 
     assert sweep() == (0, "queued")
@@ -75,7 +77,9 @@ def test_the_sweep_resends_a_lost_message_and_fails_a_dead_attempt(job, django_c
     assert sweep() == (1, "queued")
     queueing.claim(job.pk)
     assert sweep() == (0, "running")
-    age(job)
+    for _ in range(2):  # heartbeats that a long write held up still show life
+        age(job)
+        assert sweep() == (0, "running")
     assert sweep() == (0, "failed")
 
 

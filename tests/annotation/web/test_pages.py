@@ -143,6 +143,14 @@ class TestUserCommand:
         command("user", "add", "a")
         assert (project.members.get().role, User.objects.get().can_create_projects) == ("reviewer", False)
 
+    def test_a_name_that_a_stranger_took_is_not_promoted_by_accident(self, load, command):
+        form = {"username": "admin", "password1": PASSWORD, "password2": PASSWORD}
+        Client().post(f"/join/{invite(load([utterance()]), 'annotator', days=1)}/", form)
+        with pytest.raises(CommandError, match="--signed-up"):
+            command("user", "add", "admin", "--admin")
+        command("user", "add", "admin", "--admin", "--signed-up")
+        assert User.objects.get().is_superuser
+
     def test_a_wrong_project_leaves_no_account(self, command):
         with pytest.raises(CommandError, match="no project “x”"):
             command("user", "add", "a", "--project", "x")

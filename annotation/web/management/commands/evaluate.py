@@ -1,7 +1,6 @@
 import json
 from argparse import ArgumentParser, Namespace
 
-from annotation.domain.files import Source
 from annotation.domain.splits import SPLITS, TEST
 from annotation.training.predicting import evaluate_file, evaluate_run
 from annotation.training.runs import find_run
@@ -15,7 +14,7 @@ class Command(console.Command):
         parser.add_argument("project")
         subject = parser.add_mutually_exclusive_group(required=True)
         subject.add_argument("--run", type=int, metavar="ID")
-        subject.add_argument("--predictions", type=Source.at, metavar="FILE")
+        subject.add_argument("--predictions", type=console.source, metavar="FILE")
         parser.add_argument("--split", choices=SPLITS, default=TEST)
         console.add_json(parser)
 

@@ -6,8 +6,7 @@ from django.core.exceptions import ValidationError
 from annotation.datasets.formats import Plan, all_formats, plan_reading
 from annotation.datasets.importing import import_files
 from annotation.datasets.records import recognise_kind
-from annotation.domain.files import Source
-from annotation.domain.problems import Problem, storable
+from annotation.domain.problems import Problem
 from annotation.domain.splits import SPLITS
 from annotation.projects.kinds import all_kinds
 from annotation.projects.models import MAX_OVERLAP, Project
@@ -19,7 +18,7 @@ class Command(console.Command):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("project")
-        parser.add_argument("files", nargs="+", metavar="FILE", type=Source.at)
+        parser.add_argument("files", nargs="+", metavar="FILE", type=console.source)
         parser.add_argument("--kind", choices=all_kinds(), help="default: that of the first record")
         parser.add_argument("--format", choices=all_formats(), help="default: recognised from the file")
         parser.add_argument("--split", choices=SPLITS, help="put every record in this split")
@@ -32,9 +31,7 @@ class Command(console.Command):
         if options.overlap is not None and not 1 <= options.overlap <= MAX_OVERLAP:
             raise Problem("The overlap must lie between 1 and {limit}.", limit=MAX_OVERLAP)
         plan = plan_reading(options.files, options.format)
-        project = Project.objects.filter(slug=storable(options.project)).first() or _new_project(
-            options, plan
-        )
+        project = Project.objects.filter(slug=options.project).first() or _new_project(options, plan)
         if options.kind not in (None, project.kind_name):
             raise Problem("“{slug}” is a {kind} project.", slug=project.slug, kind=project.kind_name).at(
                 field="--kind"

@@ -1,7 +1,6 @@
 from argparse import ArgumentParser, Namespace
 
 from annotation.datasets.records import read_inputs
-from annotation.domain.files import Source
 from annotation.domain.jsonl import to_line
 from annotation.training.predicting import predict
 from annotation.training.runs import find_run
@@ -13,7 +12,7 @@ class Command(console.Command):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("project")
-        parser.add_argument("file", type=Source.at)
+        parser.add_argument("file", type=console.source)
         parser.add_argument("--run", type=int, metavar="ID", help="default: the newest")
 
     def run(self, options: Namespace) -> None:

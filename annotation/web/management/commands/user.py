@@ -20,11 +20,23 @@ class Command(console.Command):
         parser.add_argument("--project")
         parser.add_argument("--role", choices=Role.values, help="in that project (default: annotator)")
         parser.add_argument("--admin", action="store_true", help="a researcher of every project")
+        parser.add_argument(
+            "--signed-up", action="store_true", help="yes, the one who took this name by invitation"
+        )
         console.add_json(parser)
 
     @transaction.atomic
     def run(self, options: Namespace) -> None:
         user = ensure_user(options.name)
+        if (
+            user.chose_own_name
+            and (options.admin or options.role or options.project)
+            and not options.signed_up
+        ):
+            raise Problem(
+                "Someone took the name “{name}” through an invitation. If you mean them, add --signed-up.",
+                name=user.username,
+            )
         user.is_superuser |= options.admin
         if options.project:
             project = console.find_project(options.project)

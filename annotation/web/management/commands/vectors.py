@@ -1,7 +1,6 @@
 from argparse import ArgumentParser, Namespace
 
 from annotation.domain import Json
-from annotation.domain.files import Source
 from annotation.domain.model_spec import DEFAULT_PRESET
 from annotation.domain.options import parse_options
 from annotation.domain.problems import Problem
@@ -25,11 +24,11 @@ class Command(console.Command):
             each.add_argument("name")
         for each in (train, add, show, actions.add_parser("list")):
             console.add_json(each)
-        train.add_argument("corpora", nargs="+", metavar="CORPUS", type=Source.at)
+        train.add_argument("corpora", nargs="+", metavar="CORPUS", type=console.source)
         train.add_argument("--preset", choices=PRESETS, default=DEFAULT_PRESET)
         console.add_set(train, "a parameter")
         console.add_seed(train)
-        add.add_argument("file", type=Source.at)
+        add.add_argument("file", type=console.source)
         add.add_argument(
             "--max-words", type=int, default=MAX_ADDED_WORDS, help="keep the first (%(default)s)"
         )

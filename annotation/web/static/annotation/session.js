@@ -123,8 +123,9 @@ export class Session {
   /** With nothing to undo in this item, the last thing done was to leave the one before. */
   #undo() {
     if (this.#busy) return;
-    if (this.#undoable.length) this.#keep(this.#undoable.pop());
-    else if (!this.#isRevisit) this.#step(-1);
+    if (!this.#undoable.length) return this.#isRevisit || this.#step(-1);
+    this.#keep(this.#undoable.pop());
+    if (!this.#undoable.length) this.#drafts.delete(this.#current.assignment); // back at the start
   }
 
   #open(reply) {
@@ -145,7 +146,15 @@ export class Session {
     this.work = draft?.work ?? this.#screen.workFrom(item, answer);
     scrollTo(0, 0);
     this.#screen.show(item, this.work);
-    if (draft?.sent) this.say(word("unconfirmed"), "error");
+    if (draft) this.#explain(draft);
+  }
+
+  /** A draft over a saved answer must not pass for that answer, and Undo must lead back to it. */
+  #explain(draft) {
+    const { item, answer } = this.#current;
+    this.#undoable = [this.#screen.workFrom(item, answer)];
+    if (draft.sent) this.say(word("unconfirmed"), "error");
+    else if (answer) this.say(word("unsavedEdit"));
   }
 
   #keep(work) {
