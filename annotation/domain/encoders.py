@@ -3,7 +3,8 @@
 from annotation.domain.options import option
 from annotation.domain.problems import gettext_noop as _
 
-DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+DEFAULT_ENCODER = "cl-nagoya/ruri-v3-70m"
+"""Pretrained on Japanese and small enough for a CPU. docs/nlu-models.md has the reasons."""
 
 
 def encoder_option() -> str:

@@ -8,9 +8,9 @@ import torch
 from safetensors import SafetensorError
 from tokenizers import Tokenizer
 from torch import Tensor, nn
-from transformers import AutoConfig, AutoModel, AutoTokenizer
+from transformers import AutoConfig, AutoModel
 from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_NAMES
-from transformers.utils import logging
+from transformers.utils import cached_file, logging
 
 from annotation.domain import Json
 from annotation.domain.problems import Problem
@@ -66,16 +66,11 @@ def fetch_encoder(name: str) -> Pretrained:
 
 
 def _fetch_tokenizer(name: str) -> Tokenizer:
-    refusal = Problem("The encoder “{name}” has no fast tokenizer (tokenizer.json).", name=name)
+    """The file as its makers wrote it. AutoTokenizer may rebuild it by the rules of another class."""
     try:
-        wrapper = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-    except (ImportError, ValueError, TypeError) as error:
-        raise refusal from error
-    tokenizer = getattr(wrapper, "backend_tokenizer", None)
-    # With no files at all, transformers makes up a tokenizer that knows only its special tokens.
-    if tokenizer is None or tokenizer.get_vocab_size() <= len(wrapper.all_special_ids):
-        raise refusal
-    return tokenizer
+        return Tokenizer.from_file(str(cached_file(name, "tokenizer.json")))
+    except Exception as error:  # tokenizers raises nothing narrower
+        raise Problem("The encoder “{name}” has no fast tokenizer (tokenizer.json).", name=name) from error
 
 
 class Encoder(nn.Module):
@@ -96,7 +91,7 @@ class Encoder(nn.Module):
         self.width: int = settings.hidden_size
         self._filler: int = settings.pad_token_id or 0
         self._has_segments = getattr(settings, "type_vocab_size", 0) > 1
-        self._single, self._pair = self._template("a"), self._template("a", "b")
+        self._single, self._pair = self._template(None), self._template("b")
         self.lead = [part for part, _, _ in self._single].index(0)
         """How many special tokens come before the text."""
         positions = min(MAX_PIECES, settings.max_position_embeddings - 2)  # RoBERTa counts from 2
@@ -134,9 +129,9 @@ class Encoder(nn.Module):
         states, present = self(batch)
         return (states * present[..., None]).sum(1) / present.sum(1, keepdim=True)
 
-    def _template(self, *probes: str) -> list[tuple[int | None, int, int]]:
+    def _template(self, second: str | None) -> list[tuple[int | None, int, int]]:
         """The tokenizer's layout as (which text, or None for a special token; its id; its segment)."""
-        encoding = self.tokenizer.encode(*probes)
+        encoding = self.tokenizer.encode("a", second)
         layout = zip(encoding.sequence_ids, encoding.ids, encoding.type_ids, strict=True)
         template: list[tuple[int | None, int, int]] = []
         for part, special, segment in layout:

@@ -109,6 +109,7 @@ class Descent:
         if params.optimiser == "adam":
             self.optimiser = torch.optim.Adam(groups, fused=True)
         else:
+            torch.sparse.check_sparse_tensor_invariants.disable()  # the default, but torch warns unless told
             self.optimiser = torch.optim.Adagrad(groups)
         self.mixed = network.device.type == "cuda"
         self.scaler = torch.amp.GradScaler(init_scale=1024, enabled=self.mixed)

@@ -2,32 +2,120 @@
 
 from dataclasses import dataclass
 
+from annotation.domain.encoders import encoder_option
 from annotation.domain.model_spec import ModelSpec
 from annotation.domain.options import option
 from annotation.domain.problems import gettext_noop as _
 
 
+def _epochs(default: int) -> int:
+    return option(default, _("Epochs"), help=_("The most that training may take."), low=1, high=1000)
+
+
+def _patience(default: int) -> int:
+    advice = _("Stop after this many epochs with no gain on dev.")
+    return option(default, _("Patience"), help=advice, low=1, high=1000)
+
+
+def _batch_size(default: int) -> int:
+    advice = _("Small projects and long texts get smaller batches.")
+    return option(default, _("Batch size"), help=advice, low=1, high=1024)
+
+
+def _learning_rate(default: float) -> float:
+    return option(default, _("Learning rate"), low=1e-6, high=1)
+
+
+def _dropout(default: float) -> float:
+    return option(default, _("Dropout"), help=_("On the input of every layer."), low=0, high=0.9)
+
+
+def _hidden_size() -> int:
+    return option(128, _("LSTM size"), help=_("Units in each direction of the LSTM."), low=2, high=2000)
+
+
+def _word_dropout() -> float:
+    advice = _("The share of training words shown as unknown.")
+    return option(0.1, _("Word dropout"), help=advice, low=0, high=0.9)
+
+
+def _label_smoothing() -> float:
+    advice = _("Keeps the intent from growing overconfident.")
+    return option(0.1, _("Label smoothing"), help=advice, low=0, high=0.5)
+
+
+class _Scheduled:
+    """Not on the form: a learning rate that falls to zero does the work of weight averaging."""
+
+    optimiser = "adam"
+    averaging = False
+
+
+@dataclass(frozen=True)
+class FastParams(_Scheduled):
+    epochs: int = _epochs(15)
+    patience: int = _patience(8)
+    batch_size: int = _batch_size(64)
+    learning_rate: float = _learning_rate(0.006)
+    dropout: float = _dropout(0.4)
+    vector_size: int = option(
+        128, _("Embedding size"), help=_("Named word vectors are mapped to this size."), low=2, high=2000
+    )
+    hidden_size: int = _hidden_size()
+    word_dropout: float = _word_dropout()
+    feature_dropout: float = option(
+        0.35,
+        _("Feature dropout"),
+        help=_("The share of a word's features hidden in training."),
+        low=0,
+        high=0.9,
+    )
+    label_smoothing: float = _label_smoothing()
+    adversary: float = option(
+        0.15,
+        _("Adversarial noise"),
+        help=_("How far training pushes the embeddings the wrong way. Zero halves the time."),
+        low=0,
+        high=1,
+    )
+
+
+@dataclass(frozen=True)
+class AccurateParams(_Scheduled):
+    encoder: str = encoder_option()
+    epochs: int = _epochs(4)
+    patience: int = _patience(4)
+    batch_size: int = _batch_size(32)
+    learning_rate: float = _learning_rate(0.0001)
+    head_learning_rate: float = option(
+        0.003, _("Learning rate of the new layers"), help=_("Those above the encoder."), low=1e-6, high=1
+    )
+    dropout: float = _dropout(0.2)
+    label_smoothing: float = _label_smoothing()
+    fast_epochs: int = option(
+        FastParams.epochs,
+        _("Epochs of fast"),
+        help=_("The fast model is trained first, and has half of the vote."),
+        low=1,
+        high=1000,
+    )
+
+
 @dataclass(frozen=True)
 class AttentionRnnParams:
-    epochs: int = option(30, _("Epochs"), help=_("The most that training may take."), low=1, high=1000)
-    patience: int = option(
-        6, _("Patience"), help=_("Stop after this many epochs with no gain on dev."), low=1, high=1000
-    )
-    batch_size: int = option(
-        64, _("Batch size"), help=_("Small projects and long texts get smaller batches."), low=1, high=1024
-    )
+    epochs: int = _epochs(30)
+    patience: int = _patience(6)
+    batch_size: int = _batch_size(64)
     optimiser: str = option("adam", _("Optimiser"), choices=("adam", "adagrad"))
-    learning_rate: float = option(0.006, _("Learning rate"), low=1e-6, high=1)
-    dropout: float = option(0.5, _("Dropout"), help=_("On the input of every layer."), low=0, high=0.9)
+    learning_rate: float = _learning_rate(0.006)
+    dropout: float = _dropout(0.5)
     averaging: bool = option(
         True, _("Weight averaging"), help=_("Keep a moving average of the weights, not the last ones.")
     )
     vector_size: int = option(
         128, _("Word vector size"), help=_("Named word vectors bring their own size."), low=2, high=2000
     )
-    hidden_size: int = option(
-        128, _("LSTM size"), help=_("Units in each direction of the LSTM."), low=2, high=2000
-    )
+    hidden_size: int = _hidden_size()
     attention_size: int = option(
         64, _("Attention size"), help=_("Units in the network that weighs the words."), low=2, high=512
     )
@@ -38,17 +126,42 @@ class AttentionRnnParams:
         low=2,
         high=256,
     )
-    word_dropout: float = option(
-        0.1,
-        _("Word dropout"),
-        help=_("The share of training words shown as unknown."),
+    word_dropout: float = _word_dropout()
+    label_smoothing: float = _label_smoothing()
+    embedding_penalty: float = option(
+        0.0,
+        _("Embedding penalty"),
+        help=_("Holds each word near its named word vector. Zero lets it move freely."),
         low=0,
-        high=0.9,
+        high=1000,
     )
-    label_smoothing: float = option(
-        0.1, _("Label smoothing"), help=_("Keeps the intent from growing overconfident."), low=0, high=0.5
+    embedding_map: bool = option(
+        False,
+        _("Embedding map"),
+        help=_("Learn a map from the named word vectors to the task, and apply it to unseen words too."),
     )
 
+
+FAST = ModelSpec(
+    name="fast",
+    summary=_("A linear model and a small network vote on the intent and the slots. It needs no download."),
+    architecture="nlu-fast.v1",
+    trainer="nlu.ml.fast",
+    params=FastParams,
+    presets={"compact": {}},
+    takes_vectors=True,
+)
+
+ACCURATE = ModelSpec(
+    name="accurate",
+    summary=_(
+        "Fine-tunes a pretrained encoder, which votes together with the fast model. Slow without a GPU."
+    ),
+    architecture="nlu-accurate.v1",
+    trainer="nlu.ml.accurate",
+    params=AccurateParams,
+    presets={"compact": {}},
+)
 
 ATTENTION_RNN = ModelSpec(
     name="attention-rnn",
@@ -73,4 +186,4 @@ ATTENTION_RNN = ModelSpec(
     takes_vectors=True,
 )
 
-MODELS: dict[str, ModelSpec] = {spec.name: spec for spec in (ATTENTION_RNN,)}
+MODELS: dict[str, ModelSpec] = {spec.name: spec for spec in (FAST, ACCURATE, ATTENTION_RNN)}

@@ -37,7 +37,13 @@ class AttentionRnn(Network[Utterance]):
     def __init__(self, params: AttentionRnnParams, config: Json) -> None:
         super().__init__(params, config)
         self.scheme = Scheme(config["intents"], config["slots"])
-        self.embedding = WordEmbedding(config["words"], config["unseen_words"], config["vector_size"])
+        self.embedding = WordEmbedding(
+            config["words"],
+            config["unseen_words"],
+            config["vector_size"],
+            held=params.embedding_penalty > 0,
+            mapped=params.embedding_map,
+        )
         self.lstm = TwoWayLstm(config["vector_size"], params.hidden_size, layers=1, dropout=0)
         self.attention = RecurrentAttention(
             2 * params.hidden_size, params.attention_size, params.attention_span
@@ -78,7 +84,10 @@ class AttentionRnn(Network[Utterance]):
         smoothing = self.params.label_smoothing
         intent_loss = cross_entropy(intent_logits, intents, reduction="sum", label_smoothing=smoothing)
         tag_loss = cross_entropy(tag_logits.flatten(0, 1), tags.flatten(), reduction="sum")
-        return (intent_loss + TAG_WEIGHT * tag_loss) / len(batch)
+        loss = (intent_loss + TAG_WEIGHT * tag_loss) / len(batch)
+        if self.training and self.params.embedding_penalty:
+            loss = loss + self.params.embedding_penalty * self.embedding.drift()
+        return loss
 
     def predict_batch(self, batch: Sequence[Utterance]) -> list[Json]:
         intents, tags = (logits.log_softmax(-1).cpu().numpy() for logits in self(batch))

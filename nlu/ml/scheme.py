@@ -7,7 +7,8 @@ import numpy as np
 from annotation.domain import Json
 from annotation.ml.snapshot import Snapshot
 from nlu.domain.metrics import score_predictions
-from nlu.domain.spans import OUTSIDE, Offsets, as_slots, as_spans, from_tags, to_tags
+from nlu.domain.spans import OUTSIDE, Offsets, Span, as_slots, as_spans, from_tags, to_tags
+from nlu.ml.likely_spans import likely_spans
 
 UNLABELLED = -100
 """The target that a loss skips."""
@@ -47,12 +48,27 @@ class Scheme:
 
     def decode(self, tokens: Offsets, intents: np.ndarray, tags: np.ndarray) -> Json:
         """The likeliest intent, then the likeliest valid tags that it allows, from log-probabilities."""
-        intent = self.intents[intents.argmax()] if self.intents else None
-        allowed = [intent is None or not ties or intent in ties for ties in self.slots.values()]
-        path, likelihood = best_path(np.where([True, *np.repeat(allowed, 2)], tags, -np.inf))
+        intent, allowed = self._likeliest(intents)
+        path, likelihood = best_path(np.where(allowed, tags, -np.inf))
         spans = from_tags(tokens, [self.tags[number] for number in path])
         confidence = np.exp(likelihood + (intents.max() if self.intents else 0))
         return {"intent": intent, "slots": as_slots(spans), "confidence": float(confidence)}
+
+    def choose(self, tokens: Offsets, intents: np.ndarray, marginals: np.ndarray) -> Json:
+        """The likeliest intent, then the likely spans that it allows, from a CRF's probabilities."""
+        intent, allowed = self._likeliest(intents)
+        chances, labels, spans = marginals[: len(tokens), 0].copy(), list(self.slots), []
+        for chance, first, last, slot in likely_spans(marginals[: len(tokens)] * allowed):
+            spans.append(Span(tokens[first][0], tokens[last][1], labels[slot]))
+            chances[first : last + 1] = [chance] + [1] * (last - first)
+        confidence = min(1.0, float(intents.max() * chances.prod()))
+        return {"intent": intent, "slots": as_slots(spans), "confidence": confidence}
+
+    def _likeliest(self, intents: np.ndarray) -> tuple[str | None, np.ndarray]:
+        """The intent, and which tags it allows."""
+        intent = self.intents[intents.argmax()] if self.intents else None
+        allowed = [intent is None or not ties or intent in ties for ties in self.slots.values()]
+        return intent, np.array([True, *np.repeat(allowed, 2)])
 
 
 def best_path(scores: np.ndarray) -> tuple[list[int], float]:

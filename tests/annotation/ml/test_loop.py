@@ -6,7 +6,7 @@ import torch
 from annotation.domain.problems import Problem
 from annotation.ml.loop import MIN_ITEMS, MIN_STEPS, EarlyStopping, fit
 from annotation.ml.model import Run
-from annotation.ml.network import Network
+from annotation.ml.network import Network, rise_and_fall
 from annotation.ml.snapshot import Snapshot
 
 
@@ -55,6 +55,16 @@ def test_it_stops_early_and_restores_the_best_epoch(changes):
     best = min(epochs, key=lambda epoch: epoch["dev_loss"])
     assert 1 < summary["best_epoch"] == best["epoch"] == summary["epochs"] - 2 == len(epochs) - 2
     assert (point.place.item() - 1) ** 2 == pytest.approx(best["dev_loss"], rel=1e-4)
+
+
+def test_the_network_sets_the_rate_and_its_pace():
+    point, paces = Point(epochs=1), []
+    point.learning_rate = {"place": 0.001}.get
+    point.pace = lambda done: paces.append(rise_and_fall(done)) or paces[-1]
+    fit_point(point, train_at=1000.0, dev_at=1000.0)
+    assert 0 < paces[0] < max(paces) > paces[-1] > 0
+    # Under a steady gradient, a step of Adam is as long as its rate.
+    assert point.place.item() == pytest.approx(0.001 * sum(paces), rel=0.01)
 
 
 def test_averaging_trails_the_weights_and_does_not_disturb_their_descent():

@@ -19,9 +19,9 @@ TOY = toy_snapshot("nlu", 200)
 SMALL = {"vector_size": 32, "hidden_size": 32, "attention_size": 8, "dropout": 0.1, "word_dropout": 0.02}
 
 
-def trained(rows, dev=TOY.dev, vectors=None, epochs=1):
+def trained(rows, dev=TOY.dev, vectors=None, epochs=1, **changes):
     run = Run(Snapshot(rows, dev, TOY.labels), vectors, 0, CPU, ignore)
-    return train(attention_rnn, SMALL | {"epochs": epochs}, run)[0]
+    return train(attention_rnn, SMALL | {"epochs": epochs} | changes, run)[0]
 
 
 def without(key, rows):
@@ -80,6 +80,31 @@ def test_vectors_are_fine_tuned_but_an_unseen_word_keeps_its_own(tmp_path):
     unseen, seen = embedding(torch.tensor(embedding.vocabulary.encode(["金沢", verb]))).detach().numpy()
     assert unseen.tolist() == list(range(6))
     assert 0 < abs(seen - vectors.table[vectors.words.index(verb)]).max() < 0.2
+
+
+def test_the_penalty_holds_words_near_their_vectors():
+    vectors = toy_vectors("nlu", 6)
+    loose, held = (
+        trained(TOY.train, vectors=vectors, embedding_penalty=penalty).embedding.drift()
+        for penalty in (1e-9, 100)
+    )
+    assert 0 < held < loose / 5
+
+
+def test_the_map_is_learned_stored_and_applied_to_unseen_words(tmp_path):
+    toy = toy_vectors("nlu", 6)
+    vectors = Vectors(["金沢", *toy.words], np.vstack([np.ones(6, dtype=np.float32), toy.table]))
+    network = trained(TOY.train, vectors=vectors, embedding_map=True)
+    save_model(network, attention_rnn.ARCHITECTURE, tmp_path)
+    number = torch.tensor(network.embedding.vocabulary.encode(["金沢"]))
+    unseen = load_model(attention_rnn, tmp_path, CPU).embedding(number)
+    assert unseen.equal(network.embedding(number))
+    assert (unseen - 1).abs().max() > 0.01
+
+
+def test_penalty_and_map_change_nothing_without_vectors():
+    plain, both = trained(TOY.train[:2]), trained(TOY.train[:2], embedding_penalty=1, embedding_map=True)
+    torch.testing.assert_close(plain.embedding.learned, both.embedding.learned)
 
 
 def test_the_tail_of_ten_thousand_words_is_trained_on_and_tagged(network):

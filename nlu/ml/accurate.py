@@ -1,0 +1,86 @@
+"""`accurate`: a fine-tuned encoder under a BiLSTM-CRF, advised by `fast`."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import layer_norm
+
+from annotation.domain import Json
+from annotation.ml.encoder import Encoder, fetch_encoder
+from annotation.ml.loop import fit
+from annotation.ml.lstm import TwoWayLstm
+from annotation.ml.model import Model, Run
+from annotation.ml.network import rise_and_fall
+from annotation.ml.phases import phase
+from nlu.domain.params import ACCURATE, AccurateParams, FastParams
+from nlu.ml.bags import BagEmbedding, Bags
+from nlu.ml.fast import SPREAD, FastTagger, train_fast
+from nlu.ml.features import word_features
+from nlu.ml.pieces import Reading, cut, read_words
+from nlu.ml.tagger import CRF_RATE, Tagger, Utterance, with_hints
+
+HEAD_SIZE = 128
+FEATURE_DROPOUT = 0.25
+STEPS = 150
+"""In an epoch, if batches of SMALLEST_BATCH or more allow it: new layers need many steps to learn."""
+SMALLEST_BATCH = 8
+FAST_SHARE = 0.2
+"""Of the training time."""
+
+
+class EncoderTagger(Tagger):
+    params: AccurateParams
+    batch_words = 2048
+
+    def __init__(self, params: AccurateParams, config: Json, adviser: Tagger | None = None) -> None:
+        super().__init__(params, config, adviser or FastTagger(FastParams(**config["fast"]), config))
+        self.encoder = Encoder(config["encoder"])
+        # A piece may cover several words, and it takes their own features to tell them apart.
+        self.features = BagEmbedding(config["word_features"], HEAD_SIZE, SPREAD, FEATURE_DROPOUT)
+        self.lstm = TwoWayLstm(HEAD_SIZE + self.encoder.width, HEAD_SIZE, layers=1, dropout=0)
+        self.dropout = nn.Dropout(params.dropout)
+        self.to_intent = nn.Linear(self.encoder.width, self.intent_count)
+        self.to_tags = nn.Linear(2 * HEAD_SIZE, self.tag_count)
+
+    def learning_rate(self, name: str) -> float:
+        if name.startswith("encoder."):
+            return self.params.learning_rate
+        return self.params.head_learning_rate * (CRF_RATE if name.startswith("crf.") else 1)
+
+    def pace(self, done: float) -> float:
+        return rise_and_fall(done)
+
+    def read(self, row: Json) -> tuple[Bags, Reading]:
+        return self.features.encode(word_features(row)), cut(self.encoder, row)
+
+    def length(self, example: Utterance) -> int:
+        return example.inputs[1].size
+
+    def forward(self, batch: Sequence[tuple[Bags, Reading]]) -> tuple[Tensor, Tensor]:
+        features, readings = zip(*batch, strict=True)
+        # Encoders differ severalfold in the scale of their states, and one learning rate must suit all.
+        texts, words = (layer_norm(each, each.shape[-1:]) for each in read_words(self.encoder, readings))
+        lengths = torch.tensor([len(each.words) for each in readings], device=self.device)
+        states = self.lstm(self.dropout(torch.cat([self.features(features), words / 2], dim=-1)), lengths)
+        return self.to_intent(self.dropout(texts)), self.to_tags(self.dropout(states))
+
+
+ARCHITECTURE = ACCURATE.architecture
+PARAMS = AccurateParams
+MODEL = EncoderTagger
+
+
+def train(params: AccurateParams, run: Run) -> tuple[Model, Json]:
+    pretrained = fetch_encoder(params.encoder)  # first, so that a wrong name wastes no training
+    run, labels = with_hints(run)
+    fast, _ = train_fast(
+        FastParams(epochs=params.fast_epochs), phase(run, 0, FAST_SHARE, curves=False), labels
+    )
+    config = {**fast.config, "fast": asdict(fast.params), "encoder": pretrained.config}
+    batch_size = min(params.batch_size, max(SMALLEST_BATCH, len(run.snapshot.train) // STEPS))
+    network = EncoderTagger(replace(params, batch_size=batch_size), config, fast)
+    network.encoder.start_from(pretrained)
+    del pretrained
+    return network, fit(network, phase(run, FAST_SHARE, 1))

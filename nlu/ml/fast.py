@@ -1,0 +1,126 @@
+"""`fast`: a BiLSTM-CRF on bags of word features, advised by a linear model. It needs no download."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import normalize
+
+from annotation.domain import Json
+from annotation.ml.loop import fit
+from annotation.ml.lstm import TwoWayLstm
+from annotation.ml.model import Model, Run
+from annotation.ml.network import rise_and_fall
+from annotation.ml.phases import phase
+from annotation.ml.vectors import Vectors
+from annotation.ml.vocabulary import Vocabulary, pad
+from nlu.domain.params import FAST, FastParams
+from nlu.ml.bags import BagEmbedding, Bags, commonest
+from nlu.ml.features import word_features
+from nlu.ml.linear_tagger import LinearTagger, learn_linear_features
+from nlu.ml.tagger import CRF_RATE, Tagger, Utterance, with_hints
+
+MOST_FEATURES = 30_000
+SPREAD = 0.03
+ENOUGH_ITEMS = 1000
+LINEAR_SHARE = 0.15
+"""Of the training time."""
+
+
+class Words(NamedTuple):
+    features: Bags
+    vectors: tuple[int, ...]
+
+
+class FastTagger(Tagger):
+    params: FastParams
+    vectors: Tensor
+
+    def __init__(self, params: FastParams, config: Json, adviser: Tagger | None = None) -> None:
+        super().__init__(params, config, adviser or LinearTagger(config))
+        # From a few hundred examples the linear model learns intents far better than the network does.
+        self.intent_share = config["items"] / (config["items"] + ENOUGH_ITEMS) / 2
+        size, width = params.vector_size, 2 * params.hidden_size
+        self.features = BagEmbedding(config["word_features"], size, SPREAD, params.feature_dropout)
+        self.vocabulary = Vocabulary(config["vector_words"])
+        self.register_buffer("vectors", torch.zeros(1 + len(config["vector_words"]), config["vector_size"]))
+        self.from_vectors = (
+            nn.Linear(config["vector_size"], size, bias=False) if config["vector_words"] else None
+        )
+        self.lstm = TwoWayLstm(size, params.hidden_size, layers=1, dropout=0)
+        self.dropout = nn.Dropout(params.dropout)
+        self.to_intent = nn.Linear(width, self.intent_count)
+        self.to_tags = nn.Linear(width, self.tag_count)
+
+    def start_from(self, vectors: Vectors) -> None:
+        """The vectors stay fixed, so that a word which train lacks is as useful as any other."""
+        table = torch.from_numpy(vectors.table.astype(np.float32))
+        self.vectors[1:] = normalize(table - table.mean(0))
+
+    def learning_rate(self, name: str) -> float:
+        return self.params.learning_rate * (CRF_RATE if name.startswith("crf.") else 1)
+
+    def pace(self, done: float) -> float:
+        return rise_and_fall(done)
+
+    def read(self, row: Json) -> Words:
+        return Words(self.features.encode(word_features(row)), self.vocabulary.encode(row["words"]))
+
+    def forward(self, batch: Sequence[Words]) -> tuple[Tensor, Tensor]:
+        return self._tag(*self._embed(batch))
+
+    def loss(self, batch: Sequence[Utterance]) -> Tensor:
+        """In training, the batch is learned again with its embeddings pushed the way that hurts most."""
+        words, lengths = self._embed([each.inputs for each in batch])
+        loss = self.loss_of(batch, *self._tag(words, lengths))
+        if not (self.training and self.params.adversary):
+            return loss
+        (slope,) = torch.autograd.grad(loss, words, retain_graph=True)
+        push = normalize(slope.flatten(1)) * words.detach().flatten(1).norm(dim=1, keepdim=True)
+        pushed = words + self.params.adversary * push.view_as(words)
+        return (loss + self.loss_of(batch, *self._tag(pushed, lengths))) / 2
+
+    def _embed(self, batch: Sequence[Words]) -> tuple[Tensor, Tensor]:
+        words = self.features([each.features for each in batch])
+        if self.from_vectors:
+            words = words + self.from_vectors(
+                self.vectors[pad([each.vectors for each in batch], self.device)]
+            )
+        if self.training:
+            words = words * (torch.rand_like(words[..., :1]) >= self.params.word_dropout)
+        return words, torch.tensor([len(each.vectors) for each in batch], device=self.device)
+
+    def _tag(self, words: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
+        states = self.lstm(self.dropout(words), lengths)
+        padding = torch.arange(states.shape[1], device=self.device) >= lengths[:, None]
+        pooled = states.masked_fill(padding[..., None], -torch.inf).amax(dim=1)
+        return self.to_intent(self.dropout(pooled)), self.to_tags(self.dropout(states))
+
+
+ARCHITECTURE = FAST.architecture
+PARAMS = FastParams
+MODEL = FastTagger
+
+
+def train(params: FastParams, run: Run) -> tuple[Model, Json]:
+    return train_fast(params, *with_hints(run))
+
+
+def train_fast(params: FastParams, run: Run, labels: Json) -> tuple[FastTagger, Json]:
+    rows = run.snapshot.train
+    config = {
+        **labels,
+        "items": len(rows),
+        **learn_linear_features(rows),
+        "word_features": commonest((bag for row in rows for bag in word_features(row)), MOST_FEATURES),
+        "vector_words": run.vectors.words if run.vectors else [],
+        "vector_size": run.vectors.table.shape[1] if run.vectors else 0,
+    }
+    linear = LinearTagger(config)
+    fit(linear, phase(run, 0, LINEAR_SHARE, curves=False))
+    network = FastTagger(params, config, linear)
+    if run.vectors:
+        network.start_from(run.vectors)
+    return network, fit(network, phase(run, LINEAR_SHARE, 1))

@@ -1,0 +1,113 @@
+"""What the taggers of `fast` and `accurate` share: a CRF, a loss, and predicting as a panel."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor
+from torch.nn.functional import cross_entropy
+
+from annotation.domain import Json
+from annotation.ml.model import Run
+from annotation.ml.network import Network
+from annotation.ml.vocabulary import pad
+from nlu.ml.crf import Crf
+from nlu.ml.gazetteer import find_hints, learn_gazetteer
+from nlu.ml.scheme import UNLABELLED, Scheme, dev_score, learn_labels
+
+LIKELY_INTENTS = 3
+CRF_RATE = 5
+"""The CRF has few weights and far to go, so it learns this many times as fast as a network."""
+
+
+class Utterance(NamedTuple):
+    row: Json
+    inputs: Any
+    intent: int
+    tags: list[int]
+
+
+class Tagging(NamedTuple):
+    share: float
+    crf: Crf
+    scores: Tensor
+
+
+class Tagger(Network[Utterance]):
+    """It learns alone, but predicts together with its adviser, a finished tagger that errs in other ways."""
+
+    batch_words = 8192
+    intent_share = 0.5
+    """Its part of the vote on the intent. On the slots it always has half."""
+
+    def __init__(self, params: Any, config: Json, adviser: "Tagger | None" = None) -> None:
+        super().__init__(params, config)
+        self.scheme = Scheme(config["intents"], config["slots"])
+        # With no intents this is a choice of one, which has no loss.
+        self.intent_count, self.tag_count = max(1, len(self.scheme.intents)), len(self.scheme.tags)
+        self.crf = Crf(self.intent_count, self.tag_count)
+        self.adviser = adviser.requires_grad_(False) if adviser else None
+
+    def read(self, row: Json) -> Any:
+        """The inputs of `forward`, from a row that has its hints."""
+        raise NotImplementedError
+
+    def forward(self, batch: Sequence[Any]) -> tuple[Tensor, Tensor]:
+        """The logits of the intents, (batch, intents), and the scores of the tags, (batch, words, tags)."""
+        raise NotImplementedError
+
+    def encode(self, row: Json) -> Utterance:
+        if "hints" not in row:
+            row = row | {"hints": find_hints(self.config["gazetteer"], row)}
+        tags = self.scheme.tag_targets(row) or [UNLABELLED]
+        return Utterance(row, self.read(row), self.scheme.intent_target(row), tags)
+
+    def length(self, example: Utterance) -> int:
+        return len(example.tags)
+
+    def loss(self, batch: Sequence[Utterance]) -> Tensor:
+        return self.loss_of(batch, *self([each.inputs for each in batch]))
+
+    def loss_of(self, batch: Sequence[Utterance], logits: Tensor, scores: Tensor) -> Tensor:
+        intents = torch.tensor([each.intent for each in batch], device=self.device)
+        tags = pad([each.tags for each in batch], self.device, UNLABELLED)
+        # A sum, because a mean over no labelled target would be NaN.
+        loss = cross_entropy(logits, intents, reduction="sum", label_smoothing=self.params.label_smoothing)
+        return (loss + self.crf.loss(scores, self._present(batch), intents, tags)) / len(batch)
+
+    def predict_batch(self, batch: Sequence[Utterance]) -> list[Json]:
+        logits, taggings = self._opinions([each.row for each in batch], [each.inputs for each in batch])
+        intents, present = logits.softmax(-1), self._present(batch)
+        # Slots are often right though the intent is wrong, so they are weighed over the likeliest few.
+        top, likely = logits.topk(min(LIKELY_INTENTS, self.intent_count))
+        votes = [
+            share * weight[:, None, None] * crf.marginals(scores, present, intent)
+            for share, crf, scores in taggings
+            for weight, intent in zip(top.softmax(-1).T, likely.T, strict=True)
+        ]
+        found = zip(batch, intents.cpu().numpy(), torch.stack(votes).sum(0).cpu().numpy(), strict=True)
+        return [self.scheme.choose(each.row["tokens"], intent, tags) for each, intent, tags in found]
+
+    def score(self, rows: Sequence[Json], predictions: Sequence[Json]) -> float:
+        return dev_score(rows, predictions)
+
+    def _opinions(self, rows: list[Json], inputs: list[Any]) -> tuple[Tensor, list[Tagging]]:
+        """The intents' logits as the whole panel sees them, and each member's scores for the tags."""
+        logits, scores = self(inputs)
+        if not self.adviser:
+            return logits, [Tagging(1.0, self.crf, scores)]
+        advice, taggings = self.adviser._opinions(rows, [self.adviser.read(row) for row in rows])
+        halved = [each._replace(share=each.share / 2) for each in taggings]
+        return advice.lerp(logits, self.intent_share), [Tagging(0.5, self.crf, scores), *halved]
+
+    def _present(self, batch: Sequence[Utterance]) -> Tensor:
+        return pad([[1] * len(each.tags) for each in batch], self.device).bool()
+
+
+def with_hints(run: Run) -> tuple[Run, Json]:
+    """Give the training rows their hints, and make the part of the config that all taggers need."""
+    gazetteer = learn_gazetteer(run.snapshot.train)
+    rows = [row | {"hints": find_hints(gazetteer, row, learned=True)} for row in run.snapshot.train]
+    config = {**learn_labels(run.snapshot), "gazetteer": gazetteer}
+    return replace(run, snapshot=replace(run.snapshot, train=rows)), config
