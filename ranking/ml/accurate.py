@@ -64,11 +64,14 @@ class Accurate(Ranker):
         rows = sample(run)
         examples = [self.tuned.encode(row) for row in rows]
         chunks = self.tuned.chunks(examples)
-        progress, vectors = Progress(phase(run, 0, 0.8).report, "reading", len(chunks)), {}
+        progress = Progress(phase(run, 0, 0.8).report, "reading", len(chunks))
+        vectors: dict[Words, Tensor] = {}
         for chunk in chunks:
             vectors |= self._read(chunk)
             progress.advance(1)
-        self.centres.copy_(torch.stack(list(vectors.values())).mean(0))
+        centres = torch.stack(list(vectors.values())).mean(0)
+        self.centres.copy_(centres)
+        vectors = {words: vector - centres for words, vector in vectors.items()}
         gathered = [self._gather(*each, vectors) for each in zip(rows, examples, strict=True)]
         with torch.enable_grad():
             self.combiner.fit(rows, gathered, phase(run, 0.8, 1))
@@ -104,7 +107,7 @@ class Accurate(Ranker):
         }
 
     def _read(self, chunk: list[Words]) -> dict[Words, Tensor]:
-        """Each utterance's mean state at each depth, under the pretrained weights."""
+        """Each utterance's mean state at each depth, under the pretrained weights, less that of train."""
         encoder, device = self.tuned.encoder, self.tuned.device
         framed = [encoder.frame(words).ids for words in chunk]
         ids = pad(framed, device, encoder.model.config.pad_token_id or 0)
@@ -114,14 +117,12 @@ class Accurate(Ranker):
         layers = functional_call(encoder.model, weights, kwargs=inputs).hidden_states
         states = torch.stack([layers[round(depth * (len(layers) - 1))] for depth in DEPTHS], dim=1)
         means = (states * present[:, None, :, None]).sum(2) / present.sum(1)[:, None, None]
-        return dict(zip(chunk, means.cpu(), strict=True))
+        return dict(zip(chunk, (means - self.centres).cpu(), strict=True))
 
     def _gather(self, row: Json, example: Context, vectors: dict[Words, Tensor]) -> Evidence:
         latest = (example.turns[:1] * MATCHED_TURNS + example.turns)[: -1 - MATCHED_TURNS : -1]
         said = torch.stack([vectors[each] for each in latest + [reply.words for reply in example.replies]])
-        turns, replies = normalize(said - self.centres.cpu(), dim=-1).split(
-            [len(latest), len(example.replies)]
-        )
+        turns, replies = normalize(said, dim=-1).split([len(latest), len(example.replies)])
         views = torch.cat([turns, normalize(turns.sum(0, keepdim=True), dim=-1)])
         matches = torch.einsum("rdw,vdw->rvd", replies, views).flatten(1)
         return gather(row, self.table, matches, torch.cat([turns[:1], replies])[:, PAIRED_DEPTH])

@@ -24,7 +24,7 @@ LANDMARKS = 768
 ITERATIONS = 80
 
 # How large each kind of weight is expected to be: the deviation of its prior, in logits.
-CUE_PRIOR, MATCH_PRIOR, KERNEL_PRIOR, WORDING_PRIOR, VECTOR_PRIOR, CONTEXT_PRIOR = 0.1, 0.5, 2, 1.6, 1.6, 1.4
+CUE_PRIOR, MATCH_PRIOR, KERNEL_PRIOR, WORDING_PRIOR, VECTOR_PRIOR, CONTEXT_PRIOR = 0.1, 0.5, 2, 1.3, 1.3, 1.4
 
 
 class Evidence(NamedTuple):

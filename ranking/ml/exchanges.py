@@ -58,7 +58,9 @@ class Exchanges:
         groups: dict[str, dict[tuple[int, ...], None]] = defaultdict(dict)
         for row in rows:
             turns = [self._number(turn) for turn in row["turns"]]
-            replies = [self._number(each) for each in row["candidates"] if each["correct"]]
+            # Wrong replies are numbered too, or the rarity of an n-gram would give the label away.
+            numbered = [(self._number(each), each["correct"]) for each in row["candidates"]]
+            replies = [number for number, correct in numbered if correct]
             answered = [_windows([*turns[-HISTORY:], reply])[-1] for reply in replies]
             groups[row["group"]] |= dict.fromkeys(_windows(turns) + answered)
         return groups

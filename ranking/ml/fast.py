@@ -29,11 +29,11 @@ WATCHED = 300
 class Fast(OnCpu, Ranker):
     params: FastParams
 
-    def __init__(self, params: FastParams, config: Json) -> None:
+    def __init__(self, params: FastParams, config: Json, table: GramTable | None = None) -> None:
         super().__init__(params, config)
-        self.table = GramTable(config["grams"])
+        self.table = table or GramTable(config["grams"])
         self.matchers = nn.ModuleList(
-            Matcher(config["grams"], config["size"], params.dropout) for _ in range(config["folds"])
+            Matcher(self.table.rarity, config["size"], params.dropout) for _ in range(config["folds"])
         )
         self.combiner = Combiner(MATCHES)
 
@@ -45,7 +45,7 @@ class Fast(OnCpu, Ranker):
             for part in (row["turns"][-HISTORY:], row["candidates"])
         )
         matchers = self.matchers if fold is None else [self.matchers[fold]]
-        return torch.stack([matcher(turns, replies, self.table.rarity) for matcher in matchers]).mean(0)
+        return torch.stack([matcher(turns, replies) for matcher in matchers]).mean(0)
 
     def score_each(self, rows: Sequence[Json]) -> Iterator[tuple[int, list[float]]]:
         return enumerate(self.combiner(gather(row, self.table, self.match(row))).tolist() for row in rows)
@@ -64,8 +64,7 @@ def train(params: FastParams, run: Run) -> tuple[Model, Json]:
     folds = _deal(rows, exchanges)
     # Width follows the data: a wide matcher only learns a small project by heart, and slowly.
     size = min(params.size, 32 * math.ceil(math.sqrt(1 + len(exchanges.table)) / 64 + 1))
-    model = Fast(params, {"grams": table.size, "size": size, "folds": 1 + max(folds.values())})
-    model.table = table
+    model = Fast(params, {"grams": table.size, "size": size, "folds": 1 + max(folds.values())}, table)
     _train_matchers(model, exchanges, folds, phase(run, 0, 0.9))
 
     progress, gathered = Progress(phase(run, 0.9, 0.95).report, "reading", len(rows)), []
@@ -96,10 +95,7 @@ def _train_matchers(model: Fast, exchanges: Exchanges, folds: dict[str, int], ru
     for fold, matcher in enumerate(model.matchers):
         assert isinstance(matcher, Matcher)
         kept = ~exchanges.revealing(group for group in folds if folds[group] == fold)
-        table, owners = exchanges.table[kept], exchanges.owners[kept]
-        trainings.append(
-            Matching(matcher.to(run.device), model.params, table, owners, bags, model.table.rarity)
-        )
+        trainings.append(Matching(matcher.to(run.device), model.params, exchanges.table[kept], bags))
     progress = Progress(
         run.report, "training", model.params.epochs * sum(len(each.table) for each in trainings)
     )

@@ -103,6 +103,11 @@ class Bags(NamedTuple):
         parts = np.concatenate(bags), np.arange(len(bags)).repeat(lengths), lengths.cumsum() - lengths
         return cls(*(torch.from_numpy(part.astype(np.int64)).to(device) for part in parts))
 
+    def thinned(self, share: float) -> Self:
+        """Without a random share of the numbers."""
+        kept = (torch.rand(len(self.numbers), device=self.numbers.device) >= share).nonzero()[:, 0]
+        return type(self)(self.numbers[kept], self.owners[kept], torch.searchsorted(kept, self.offsets))
+
     def sum(self, table: Tensor, weights: Tensor | None = None) -> Tensor:
         return nn.functional.embedding_bag(
             self.numbers, table, self.offsets, mode="sum", per_sample_weights=weights

@@ -20,8 +20,10 @@ RUN = 12
 """Exchanges that stay together in a batch. A turn is then encoded once, as a reply and in five contexts."""
 STEPS_PER_EPOCH = 12
 """The fewest. Little data gets smaller batches."""
-VECTOR_RATE = 150
+VECTOR_RATE = 750
 """AdaGrad's rate for the n-grams, as a multiple of Adam's for the layers."""
+DAMPING = 50
+"""Added to AdaGrad's divisor. Without it, rare n-grams take long steps and learn dialogues by heart."""
 SHORTENED = 0.1
 """The share of contexts that lose their earliest turns, since a dialogue's opening must work too."""
 
@@ -30,17 +32,10 @@ class Matching:
     """Trains one matcher on some exchanges, an epoch at a time."""
 
     def __init__(
-        self,
-        matcher: Matcher,
-        params: FastParams,
-        table: np.ndarray,
-        owners: np.ndarray,
-        bags: Sequence[np.ndarray],
-        rarity: Tensor,
+        self, matcher: Matcher, params: FastParams, table: np.ndarray, bags: Sequence[np.ndarray]
     ) -> None:
-        self.matcher, self.params, self.table, self.owners, self.bags = matcher, params, table, owners, bags
+        self.matcher, self.params, self.table, self.bags = matcher, params, table, bags
         self.device = matcher.vectors.device
-        self.rarity = rarity.to(self.device)
         self.random = np.random.default_rng(int(torch.randint(2**31, ())))
         self.batches = min(len(table), max(STEPS_PER_EPOCH, math.ceil(len(table) / params.batch_size)))
         self.steps = 0
@@ -71,16 +66,16 @@ class Matching:
         distinct = np.union1d(table, [NO_TURN])
         places = torch.from_numpy(distinct.searchsorted(table)).to(self.device)
         bags = Bags.of([self.bags[number] for number in distinct], self.device)
-        kept = torch.rand(len(bags.numbers), device=self.device) >= self.params.gram_dropout
-        weights = bags.unit(self.rarity[bags.numbers] * kept)
+        bags = bags.thinned(self.params.gram_dropout)
+        weights = bags.unit(self.matcher.weights[bags.numbers])
         sums = bags.sum(self.matcher.vectors, weights).requires_grad_()
 
         # bfloat16 has the range of float32, so the loss needs no scaling.
         with torch.autocast("cuda", torch.bfloat16, enabled=self._mixed):
             contexts, replies = self.matcher.embed(sums, places[:, :-1], places[:, -1])
-        owners = torch.from_numpy(self.owners[batch]).to(self.device)
-        # Neither the same text nor another turn of the same dialogue is surely a wrong reply.
-        unsure = (owners[:, None] == owners) | (places[:, -1:] == places[:, -1])
+        # An exchange's own turns are not held against it, or it would learn to shun what was just said.
+        own = torch.zeros(len(batch), len(distinct), dtype=torch.bool, device=self.device)
+        unsure = own.scatter_(1, places, True).index_select(1, places[:, -1])
         logits = (self.matcher.sharpness.exp() * contexts) @ replies.T
         logits = logits.masked_fill(unsure.fill_diagonal_(False), -torch.inf)
         loss = cross_entropy(logits, torch.arange(len(batch), device=self.device))
@@ -93,7 +88,7 @@ class Matching:
         loss.backward()
         self.optimiser.step()
         assert sums.grad is not None
-        self._move_vectors(bags, weights, sums.grad, VECTOR_RATE * rate)
+        self._move_vectors(bags, weights, sums.grad * len(batch), VECTOR_RATE * rate)
         return loss.detach()
 
     @property
@@ -111,6 +106,6 @@ class Matching:
             mode="sum",
             per_sample_weights=weights[order],
         )
-        self.squares[rows] += gradients.norm(dim=1) ** 2 / gradients.shape[1]
-        steps = -rate / (self.squares[rows].sqrt() + 1e-5)
+        self.squares[rows] += gradients.norm(dim=1) ** 2
+        steps = -rate * math.sqrt(slopes.shape[1]) / (self.squares[rows].sqrt() + DAMPING)
         self.matcher.vectors.index_add_(0, rows, gradients.mul_(steps[:, None]))

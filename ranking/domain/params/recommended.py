@@ -11,12 +11,12 @@ from ranking.domain.params import shared
 
 @dataclass(frozen=True)
 class FastParams:
-    epochs: int = shared.epochs(5)
+    epochs: int = shared.epochs(7)
     batch_size: int = shared.batch_size(768)
     learning_rate: float = shared.learning_rate(0.002)
     dropout: float = shared.dropout(0.1)
     gram_dropout: float = option(
-        0.3,
+        0.5,
         _("N-gram dropout"),
         help=_("The share of an utterance's n-grams that a step hides."),
         low=0,

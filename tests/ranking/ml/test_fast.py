@@ -13,7 +13,7 @@ from ranking.ml.exchanges import Exchanges
 from ranking.ml.grams import Bags, GramTable, grams_of
 from ranking.ml.losses import pair_accuracy
 from ranking.ml.matcher import Matcher
-from ranking.ml.matching import Matching
+from ranking.ml.matching import DAMPING, Matching
 
 
 def said(*texts):
@@ -66,14 +66,12 @@ def test_a_corpus_teaches_answers_that_the_labels_never_showed(tmp_path):
 
 
 def test_the_sparse_step_moves_vectors_against_their_true_gradient():
-    matcher, cpu = Matcher(grams=6, size=4, dropout=0), torch.device("cpu")
+    matcher, cpu = Matcher(torch.ones(6), size=4, dropout=0), torch.device("cpu")
     bags = Bags.of([np.array([0, 3]), np.array([]), np.array([3, 1, 4])], cpu)
     weights, slopes, before = torch.rand(5), torch.randn(3, 4), matcher.vectors.clone().requires_grad_()
     bags.sum(before, weights).backward(slopes)
-    Matching(matcher, FastParams(), np.zeros(0), np.zeros(0), [], torch.ones(6))._move_vectors(
-        bags, weights, slopes, 0.1
-    )
-    expected = before - 0.1 * before.grad / (before.grad.square().mean(1, keepdim=True).sqrt() + 1e-5)
+    Matching(matcher, FastParams(), np.zeros(0), [])._move_vectors(bags, weights, slopes, 0.1)
+    expected = before - 0.1 * 4**0.5 * before.grad / (before.grad.norm(dim=1, keepdim=True) + DAMPING)
     torch.testing.assert_close(matcher.vectors, expected)
 
 
