@@ -1,6 +1,6 @@
 """`accurate`: a blend of a fine-tuned encoder and a combiner that reads the same encoder as it came.
 
-Fine-tuning wins on much data and the combiner on little, so dev sets their shares.
+Fine-tuning needs much data and the combiner little, so the amount of data and dev set their shares.
 """
 
 from collections.abc import Iterator, Sequence
@@ -29,7 +29,9 @@ DEPTHS = (0.25, 0.5, 0.75, 1.0)
 PAIRED_DEPTH = 2
 MATCHED_TURNS = 3
 MAX_GRAMS = 100_000
-USUAL_SHARE, SHARE_PRIOR = 0.4, 4
+EVEN_AT = 30_000
+"""With this many training candidates, the two parts are expected to be equally good."""
+SHARE_PRIOR = 25
 
 
 class Accurate(Ranker):
@@ -47,7 +49,7 @@ class Accurate(Ranker):
         self.table = GramTable(config["grams"])
         self.combiner = Combiner(len(DEPTHS) * (MATCHED_TURNS + 1), width)
         self.register_buffer("centres", torch.zeros(len(DEPTHS), width))
-        self.register_buffer("share", torch.tensor(USUAL_SHARE))
+        self.register_buffer("share", torch.zeros(()))
 
     def score_each(self, rows: Sequence[Json]) -> Iterator[tuple[int, list[float]]]:
         examples = [self.tuned.encode(row) for row in rows]
@@ -78,11 +80,12 @@ class Accurate(Ranker):
 
     @torch.no_grad()
     def fit_share(self, run: Run) -> None:
-        """The share with the least loss on dev. A small dev set moves it only a little from the usual."""
+        """The share with the least loss on dev. A small dev set moves it only a little from the expected."""
         dev = run.snapshot.dev
         examples = [self.tuned.encode(row) for row in dev]
         shares = torch.linspace(0, 1, 21)
-        losses = SHARE_PRIOR * (shares - USUAL_SHARE) ** 2
+        candidates = sum(len(row["candidates"]) for row in run.snapshot.train)
+        losses = SHARE_PRIOR * (shares - candidates / (candidates + EVEN_AT)) ** 2
         progress = Progress(run.report, "combining", len(dev))
         for places in self.tuned.batches(examples):
             batch = [examples[at] for at in places]

@@ -140,3 +140,14 @@ def test_system_refuses_data_that_no_system_ranked(trained):
     row = row_of(["a"], ["b"])
     with pytest.raises(Problem, match="system_score"):
         trained("system", Snapshot([row], [row], {}))
+
+
+@pytest.mark.parametrize("family", ["bert", "modernbert"])
+def test_fine_tuning_leaves_what_the_combiner_reads_as_it_was(trained, tmp_path, family):
+    snapshot, encoder = toy_snapshot("ranking", 3), tiny_encoder(tmp_path, WORDS, family)
+    models = [trained("accurate", snapshot, encoder=encoder, learning_rate=rate) for rate in (1e-6, 1e-2)]
+    for share, same in ((0, True), (1, False)):
+        for model in models:
+            model.share.fill_(share)
+        one, other = (predict(model, snapshot.dev[:1])[0]["scores"] for model in models)
+        assert (one == other) == same
