@@ -53,7 +53,7 @@ class _Scheduled:
 
 @dataclass(frozen=True)
 class FastParams(_Scheduled):
-    epochs: int = _epochs(15)
+    epochs: int = _epochs(12)
     patience: int = _patience(8)
     batch_size: int = _batch_size(64)
     learning_rate: float = _learning_rate(0.006)
