@@ -63,10 +63,13 @@ def _checked_recipes(project: Project, design: Design) -> list[Recipe]:
 
 
 def _recipes(project: Project, design: Design) -> Iterator[Recipe]:
-    """Seed by seed, so that a first whole report comes early."""
+    """Seed by seed, so that a first whole report comes early.
+
+    The first arm runs last: the newest run is the one that predicts by default, and must be no baseline.
+    """
     arms = project.kind.arms(project)
     for seed in range(design.seeds):
-        for arm in arms:
+        for arm in reversed(arms):
             spec = project.kind.models[arm.model]
             yield Recipe(
                 model=arm.model,
@@ -93,4 +96,4 @@ def outcomes(study: Study) -> Outcomes | None:
     assert snapshot
     vectors = next((run.vectors for run in runs if run.vectors), None)
     examples = {split: stored_examples(snapshot, split) for split in SPLITS}
-    return Outcomes(examples, dict(predictions), known_words(vectors) if vectors else set())
+    return Outcomes(examples, dict(reversed(predictions.items())), known_words(vectors) if vectors else set())

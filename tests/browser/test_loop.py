@@ -172,6 +172,29 @@ def test_nlu(demo_page, new_page, tmp_path):
     assert (fresh["intent"], fresh["slots"], len(fresh["annotations"])) == ("Weather", [span(0, 2)], 3)
 
 
+def test_word_vectors_are_made_and_the_paper_is_reproduced_with_them(demo_page, tmp_path):
+    page = demo_page("researcher")
+    create_project(page, "paper", "Intents and slots")
+    upload(page, tmp_path / "a.jsonl", with_splits(labelled_utterances(40)))
+    tab(page, "Retrain")
+    page.get_by_role("link", name="Word vectors").click()
+    (tmp_path / "corpus.txt").write_text("札幌の天気は晴れ\n仙台の天気は雨\n" * 5, encoding="cp932")
+    page.fill("#id_train-name", "weather")
+    page.get_by_label("Corpus", exact=True).set_input_files(tmp_path / "corpus.txt")
+    page.get_by_role("button", name="Train", exact=True).click()
+    page.get_by_role("link", name="weather").click(timeout=TRAINING)
+    page.get_by_role("searchbox").fill("札幌")
+    press(page, "Enter")
+    expect(page.locator("#neighbours tr")).to_have_count(6)
+
+    tab(page, "Retrain")
+    page.get_by_role("link", name="Reproduce the paper").click()
+    page.get_by_label("Word vectors").select_option(label="weather")
+    page.get_by_role("button", name="Start").click()
+    expect(page.locator("#methods tbody th")).to_have_text(["random", "word2vec"], timeout=TRAINING)
+    expect(page.locator("#slots-by-intent").get_by_role("row", name="Weather-city")).to_be_visible()
+
+
 def test_the_demo_has_work_waiting_and_dashboards_that_fill_by_themselves(demo_page):
     visitor, researcher = demo_page("annotator", locale="ja"), demo_page("researcher", **PHONE)
     for slug, kind in [("demo-chat", "ranking"), ("demo-assistant", "nlu")]:

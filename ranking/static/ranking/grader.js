@@ -9,6 +9,7 @@ const GRADE_KEYS = { 1: "O", 2: "T", 3: "X" };
 const session = new Session();
 let item;
 let row = 0;
+let isPointing = false; // scrolling would move the next button away from under the finger
 
 function survey({ grades, shown }) {
   const firstUngraded = item.candidates.slice(0, shown).findIndex(({ id }) => !grades[id]);
@@ -51,7 +52,11 @@ function moveTo(index, scroll = true) {
 function candidateRow({ text }, index) {
   const buttons = Object.entries(SYMBOLS).map(([value, symbol]) => {
     const button = element("button", { className: `grade-${value}`, value, role: "radio", tabIndex: -1 }, symbol);
-    onPress(button, () => grade(index, value));
+    onPress(button, () => {
+      isPointing = true;
+      grade(index, value);
+      isPointing = false;
+    });
     return button;
   });
   const startsPage = index > 0 && index % item.page_size === 0;
@@ -59,7 +64,7 @@ function candidateRow({ text }, index) {
   return element("li", { className: startsPage ? "page-start" : "" }, element("p", {}, text), group);
 }
 
-function draw(work, scroll = true) {
+function draw(work, scroll = !isPointing) {
   const list = byId("candidates");
   if (list.children.length !== work.shown) list.replaceChildren(...item.candidates.slice(0, work.shown).map(candidateRow));
   for (const [index, node] of [...list.children].entries()) {

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from django.core.files.storage import default_storage
 from django.core.management import CommandError
 
 from annotation.training.models import Run
@@ -85,3 +86,15 @@ def test_without_a_test_split_the_metrics_are_null(load, command):
     load(labelled_utterances(20), "--split", "train")
     assert train(command, "attention-rnn", "--set", "epochs=1")["metrics"] is None
     assert json.loads(command("evaluate", "p", "--run", Run.objects.get().pk, "--json"))["slot_f1"] is None
+
+
+def test_a_corpus_reaches_the_fast_ranker_without_the_test_dialogues(load, command, tmp_path):
+    records = with_splits(labelled_contexts(50))
+    load(records)
+    turns = [[record["context"][0]["text"], record["candidates"][0]["text"]] for record in records]
+    trained = train(
+        command, "fast", "--corpus", write(tmp_path / "d.jsonl", [{"turns": each} for each in turns])
+    )
+    assert trained["corpus"] == {"kept": 36, "removed": 14}  # ten of test, and four that stand in for dev
+    assert trained["metrics"]["map"]["1"] == 1
+    assert not default_storage.exists(Run.objects.get().job.payload["files"][0]["stored"])

@@ -52,6 +52,8 @@ def test_turns_of_one_speaker_are_joined_for_the_model():
         (30, ["--vectors", "none"], "no word vectors named “none”"),
         (30, ["--preset", "huge"], "no preset “huge”"),
         (30, ["--model", "lstm-encoder"], "no model “lstm-encoder”"),
+        (30, ["--corpus", __file__], "does not learn from a corpus"),
+        (30, ["--model", "accurate", "--set", "encoder=/etc"], "“/etc” is not in MARUBATSU_ENCODERS"),
     ],
 )
 def test_a_training_that_cannot_work_is_refused_before_it_is_stored(load, command, count, options, message):

@@ -19,6 +19,7 @@ def test_the_ranking_paper_compares_all_its_methods_on_one_snapshot(load, comman
     assert list(methods) == ["lstm-encoder", "bow-dnn", "listnet", "system", "random"]
     assert (methods["system"]["map"]["1"]["mean"], methods["listnet"]["map"]["1"]["mean"]) == (0, 1)
     assert len({run.snapshot_id for run in Run.objects.all()}) == 1
+    assert Run.objects.latest("pk").model == "lstm-encoder"
     page = browser_of(project).get(f"/p/p/paper/{printed['study']}/", follow=True)
     assert page.context["columns"] == list(methods)
     assert len(page.context["rank_table"][0]["ranks"]) == 5
@@ -35,10 +36,10 @@ def test_the_nlu_paper_repeats_over_seeds_and_counts_what_the_vectors_know(
         command("reproduce", "p", "--vectors", "v", "--seeds", 2, "--set", "epochs=1", "--json")
     )
     assert list(Run.objects.order_by("pk").values_list("seed", "vectors__name")) == [
-        (0, None),
         (0, "v"),
-        (1, None),
+        (0, None),
         (1, "v"),
+        (1, None),
     ]
     assert printed["report"]["all_slots"][0]["unknown"] == {"random": 1, "word2vec": 0}
     page = browser_of(project).get(f"/p/p/paper/{printed['study']}/", follow=True).text

@@ -18,7 +18,9 @@ class Command(console.Command):
     def run(self, options: Namespace) -> None:
         project = console.find_project(options.project)
         contents = list(read_inputs(options.file, project.kind))
+        run = find_run(project, options.run)
+        self.say(f"Predicting with run {run.title}.")
         with console.progress_bar() as progress:
-            predictions = predict(find_run(project, options.run), contents, progress)
+            predictions = predict(run, contents, progress)
         for prediction in predictions:
             self.stdout.write(to_line(prediction))
