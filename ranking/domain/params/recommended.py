@@ -11,7 +11,7 @@ from ranking.domain.params import shared
 
 @dataclass(frozen=True)
 class FastParams:
-    epochs: int = shared.epochs(7)
+    epochs: int = shared.epochs(6)
     batch_size: int = shared.batch_size(768)
     learning_rate: float = shared.learning_rate(0.002)
     dropout: float = shared.dropout(0.1)
