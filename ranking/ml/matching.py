@@ -20,6 +20,7 @@ RUN = 12
 """Exchanges that stay together in a batch. A turn is then encoded once, as a reply and in five contexts."""
 STEPS_PER_EPOCH = 12
 """The fewest. Little data gets smaller batches."""
+SMALLEST_BATCH = 16
 VECTOR_RATE = 750
 """AdaGrad's rate for the n-grams, as a multiple of Adam's for the layers."""
 DAMPING = 50
@@ -37,7 +38,8 @@ class Matching:
         self.matcher, self.params, self.table, self.bags = matcher, params, table, bags
         self.device = matcher.vectors.device
         self.random = np.random.default_rng(int(torch.randint(2**31, ())))
-        self.batches = min(len(table), max(STEPS_PER_EPOCH, math.ceil(len(table) / params.batch_size)))
+        size = min(params.batch_size, max(SMALLEST_BATCH, len(table) / STEPS_PER_EPOCH))
+        self.batches = math.ceil(len(table) / size)
         self.steps = 0
         self.optimiser = torch.optim.AdamW(matcher.parameters(), weight_decay=0.05, fused=True)
         self.squares = torch.zeros(len(matcher.vectors), device=self.device)
