@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Strict, ValidationError
 from pydantic_core import ErrorDetails
 
 from annotation.domain.problems import Problem, gettext_noop, storable
@@ -15,7 +15,9 @@ MAX_DEPTH = 32
 _MESSAGES = {
     "missing": gettext_noop("This field is required."),
     "string_type": gettext_noop("This must be text in double quotes."),
-    "int_type": gettext_noop("This must be a whole number."),
+    **dict.fromkeys(
+        ("int_type", "int_parsing", "int_from_float"), gettext_noop("This must be a whole number.")
+    ),
     "float_type": gettext_noop("This must be a number."),
     "finite_number": gettext_noop("This must be a finite number."),
     "bool_type": gettext_noop("This must be true or false."),
@@ -98,4 +100,9 @@ Name = Annotated[
     str,
     _on_text(check_name),
     BeforeValidator(lambda value: str(value) if type(value) is int else value),  # people write "id": 7
+]
+Whole = Annotated[
+    int,
+    Strict(False),  # tables turn 2 into 2.0 or "2"
+    BeforeValidator(lambda value: None if isinstance(value, bool) else value),
 ]

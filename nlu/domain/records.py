@@ -8,13 +8,13 @@ from itertools import pairwise
 from annotation.domain import Json
 from annotation.domain.judgments import Judgments, Status, Verdict
 from annotation.domain.problems import Problem, located
-from annotation.domain.shapes import Name, Shape, Text, validate
+from annotation.domain.shapes import Name, Shape, Text, Whole, validate
 from nlu.domain.spans import Span, as_slots
 
 
 class _Slot(Shape):
-    start: int
-    end: int
+    start: Whole
+    end: Whole
     label: Name
 
 

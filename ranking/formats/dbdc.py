@@ -9,7 +9,7 @@ from pydantic import Field
 from annotation.domain.files import Source
 from annotation.domain.formats import Raw
 from annotation.domain.problems import Problem, located
-from annotation.domain.shapes import Name, Shape, one_of, validate
+from annotation.domain.shapes import Name, Shape, Whole, one_of, validate
 from ranking.domain.records import SYSTEM, USER, Grade
 
 
@@ -20,7 +20,7 @@ class _Annotation(Shape):
 
 
 class _Turn(Shape):
-    number: int = Field(alias="turn-index")
+    number: Whole = Field(alias="turn-index")
     speaker: Annotated[str, one_of({"s": SYSTEM, "u": USER})]
     utterance: str
     annotations: list[_Annotation] | None = None

@@ -128,6 +128,13 @@ def test_grades_and_ids_are_read_as_people_write_them(load, export):
     assert (export()[0]["id"], export()[0]["candidates"][0]["votes"]) == ("7", votes("OTXO"))
 
 
+def test_offsets_may_have_been_through_a_table(load, export):
+    load([utterance(slots=[span("0", 2.0)])])
+    assert json.dumps(export()[0]["slots"]) == json.dumps([span(0, 2)])
+    with pytest.raises(CommandError, match="end: This must be a whole number"):
+        load([utterance("u2", slots=[span(0, 2.5)])])
+
+
 def test_what_is_not_stored_as_it_came_is_reported(load, export):
     opening = context("opening") | {"context": []}
     report = load([opening, context(candidates=[{"colour": "red"}], lang="ja")]).report

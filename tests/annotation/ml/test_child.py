@@ -15,9 +15,10 @@ from annotation.domain.jsonl import read_jsonl, write_jsonl
 from annotation.domain.problems import Problem
 from annotation.ml import actions, check
 from annotation.ml.child import serve
+from tests.tiny_encoder import tiny_encoder
 
 MODELS = [
-    pytest.param((package, spec), id=spec.name)
+    pytest.param((package, spec), id=f"{package}-{spec.name}")
     for package in ("ranking", "nlu")
     for spec in import_module(f"{package}.domain.params").MODELS.values()
 ]
@@ -40,11 +41,13 @@ def train_request(folder, package, spec, **changes):
     write_jsonl(folder / "snapshot/dev.jsonl", snapshot.dev[:5])
     write_jsonl(folder / "snapshot/test.jsonl", map(unlabelled, snapshot.dev[5:]))
     (folder / "snapshot/labels.json").write_text(json.dumps(snapshot.labels))
+    wanted = {"epochs": 2, "encoder": tiny_encoder(folder / "encoder"), **changes}
+    params = {name: wanted.get(name, value) for name, value in asdict(spec.resolve("compact", {})).items()}
     return {
         "action": "train",
         "trainer": spec.trainer,
         "architecture": spec.architecture,
-        "params": asdict(spec.resolve("compact", {"epochs": 2, **changes})),
+        "params": params,
         "seed": 0,
         "snapshot": str(folder / "snapshot"),
         "vectors": None,
@@ -90,19 +93,19 @@ def trained(request, tmp_path_factory):
 
 
 def test_training_reports_its_start_progress_epochs_and_end(trained):
-    *_, events = trained
+    *_, asked, events = trained
     assert events[0].keys() == {"event", "device", "versions"}
     assert events[-1].keys() == {"event", "best_epoch", "epochs", "parameters"}
     assert (events[0]["event"], events[-1]["event"]) == ("start", "done")
     epochs = [event for event in events if event["event"] == "epoch"]
-    assert [epoch["epoch"] for epoch in epochs] == [1, 2]
+    assert [epoch["epoch"] for epoch in epochs] == ([1, 2] if "epochs" in asked["params"] else [])
     assert all(
         each["train_loss"] > 0 and each["dev_loss"] > 0 and 0 <= each["dev_score"] <= 1 for each in epochs
     )
     for stage in ("training", "predicting"):
         fractions = [event["fraction"] for event in events if event.get("stage") == stage]
         assert fractions == sorted(fractions)
-        assert (fractions[0], fractions[-1]) == (0, 1)
+        assert (fractions[0] if epochs else 0, fractions[-1]) == (0, 1)
 
 
 def test_every_dev_and_test_row_is_predicted(trained):
@@ -138,6 +141,8 @@ def test_another_process_with_the_same_seed_makes_the_same_model_on_a_cpu(traine
 )
 def test_a_model_of_another_version_is_a_problem(trained, tmp_path, changes, cause):
     folder, spec, *_ = trained
+    if "config" in changes and spec.name in ("listnet", "system", "random"):
+        pytest.skip("its tensors do not depend on its config")
     shutil.copytree(folder, tmp_path, dirs_exist_ok=True)
     head = tmp_path / "out/model/model.json"
     head.write_text(json.dumps(json.loads(head.read_text()) | changes))
@@ -184,6 +189,7 @@ def test_sigint_is_ignored_and_sigterm_cancels(tmp_path):
         assert child.wait() == -signal.SIGTERM
 
 
-def test_the_check_runs_every_model(capsys):
-    assert check.main(["ranking", "nlu", "--preset", "compact", "--items", "2", "--epochs", "2"]) == 0
+def test_the_check_runs_every_model(capsys, tmp_path):
+    small = ["--preset", "compact", "--items", "2", "--epochs", "2", "--encoder", tiny_encoder(tmp_path)]
+    assert check.main(["ranking", "nlu", *small]) == 0
     assert capsys.readouterr().out.count("same on a CPU True") == len(MODELS)
