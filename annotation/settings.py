@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 import environ
 
-from annotation.domain.encoders import DEFAULT_ENCODER
+from annotation.domain.encoders import DEFAULT_ENCODER, MULTILINGUAL_ENCODER
 from annotation.home import open_home, secret_key
 
 env = environ.Env()
@@ -22,7 +22,8 @@ if PUBLIC_URL:
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname)
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 
-ENCODERS = [name.strip() for name in env.list("MARUBATSU_ENCODERS", default=[])] or [DEFAULT_ENCODER]
+ENCODERS = [name.strip() for name in env.list("MARUBATSU_ENCODERS", default=[])]
+ENCODERS = ENCODERS or [DEFAULT_ENCODER, MULTILINGUAL_ENCODER]
 
 # Each key is a package with a `kind.KIND` that fits annotation.projects.kinds.TaskKind.
 TASK_KINDS = {"ranking": "ranking.kind.KIND", "nlu": "nlu.kind.KIND"}

@@ -2,7 +2,7 @@
 
     python -m benchmarks.models DATA [ROW…]
 
-prints the table of docs/results.md. A row is CORPUS/MODEL, and either half alone picks all its rows.
+prints the table of docs/results.md. A row is CORPUS/MODEL, and a corpus or a model alone picks all its rows.
 """
 
 import argparse
@@ -22,27 +22,29 @@ import psutil
 from scipy.stats import spearmanr
 
 from annotation.domain import Json
-
-ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+from annotation.domain.encoders import MULTILINGUAL_ENCODER
 
 
 @dataclass(frozen=True)
 class Row:
     corpus: str
     model: str
-    options: tuple[str, ...] = ()
+    learns_from: str = ""
+    """How the model gets chat-ja's unlabelled dialogues, if it does: as `corpus` or as `vectors`."""
     seeds: int = 1
 
     @property
     def name(self) -> str:
-        return f"{self.corpus}/{self.model}"
+        return f"{self.corpus}/{self.model}" + (f"+{self.learns_from}" if self.learns_from else "")
 
 
+DIALOGUES = "chat-ja/dialogues.jsonl.gz"
 ROWS = [
     *(Row("massive-ja", model) for model in ("attention-rnn", "fast", "accurate")),
+    Row("massive-ja", "attention-rnn", "vectors"),
     Row("atis", "attention-rnn", seeds=3),
-    Row("chat-ja", "fast", ("--corpus", "chat-ja/dialogues.jsonl.gz")),
-    Row("chat-ja", "lstm-encoder", ("--vectors", "chat-ja")),
+    Row("chat-ja", "fast", "corpus"),
+    Row("chat-ja", "lstm-encoder", "vectors"),
     *(Row("chat-ja", model) for model in ("bow-dnn", "listnet", "random")),
     *(
         Row("rated-en", model)
@@ -63,7 +65,10 @@ class Bench:
 
     def run(self, *arguments: object) -> str:
         command = [sys.executable, "-P", "-m", "annotation", *map(str, arguments)]
-        environment = os.environ | {"MARUBATSU_HOME": str(self.home), "MARUBATSU_ENCODERS": ENCODER}
+        environment = os.environ | {
+            "MARUBATSU_HOME": str(self.home),
+            "MARUBATSU_ENCODERS": MULTILINGUAL_ENCODER,
+        }
         with TemporaryFile("w+") as output:
             process = psutil.Popen(command, cwd=self.data, env=environment, stdout=output)
             while process.poll() is None:
@@ -147,16 +152,19 @@ def measure(bench: Bench, row: Row) -> str:
     bench.peak_bytes, seconds, results = 0, [], []
     for seed in range(row.seeds):
         started = time.monotonic()
-        if "--vectors" in row.options:
-            bench.run("vectors", "train", row.corpus, f"{row.corpus}/dialogues.jsonl.gz")
+        options = ["--corpus", DIALOGUES] if row.learns_from == "corpus" else []
+        if row.learns_from == "vectors":
+            bench.run("vectors", "train", row.name, DIALOGUES)
+            options = ["--vectors", row.name]
         trained = json.loads(
-            bench.run("train", row.corpus, "--model", row.model, *row.options, "--seed", seed, "--json")
+            bench.run("train", row.corpus, "--model", row.model, *options, "--seed", seed, "--json")
         )
         seconds.append(time.monotonic() - started)
         results.append(figures(bench, row.corpus, trained))
     cells = [_cell(name, [result[name] for result in results]) for name in results[0]]
     time_taken, memory = f"{fmean(seconds) / 60:.1f} min", f"{bench.peak_bytes / 1e9:.1f} GB"
-    return f"| {row.corpus} | `{row.model}` | {', '.join(cells)} | {time_taken} | {memory} |"
+    model = f"`{row.model}`" + (f" with {row.learns_from}" if row.learns_from else "")
+    return f"| {row.corpus} | {model} | {', '.join(cells)} | {time_taken} | {memory} |"
 
 
 def _cell(name: str, values: list[float]) -> str:

@@ -5,7 +5,7 @@ import os
 import shutil
 import tempfile
 
-for name in ("DATABASE_URL", "BROKER_URL", "MARUBATSU_URL", "MARUBATSU_HOSTS"):
+for name in ("DATABASE_URL", "BROKER_URL", "MARUBATSU_URL", "MARUBATSU_HOSTS", "MARUBATSU_ENCODERS"):
     os.environ.pop(name, None)
 os.environ["MARUBATSU_HOME"] = tempfile.mkdtemp(prefix="marubatsu-tests-")
 atexit.register(shutil.rmtree, os.environ["MARUBATSU_HOME"], ignore_errors=True)

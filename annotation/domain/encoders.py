@@ -6,6 +6,9 @@ from annotation.domain.problems import gettext_noop as _
 DEFAULT_ENCODER = "cl-nagoya/ruri-v3-70m"
 """Pretrained on Japanese and small enough for a CPU. docs/nlu-models.md has the reasons."""
 
+MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+"""The one that docs/results.md measures."""
+
 
 def encoder_option() -> str:
     """The field that a model's parameters must call `encoder`."""

@@ -6,12 +6,12 @@ import torch
 
 from annotation.domain import Json
 from annotation.domain.jsonl import read_jsonl, write_jsonl
+from annotation.domain.word_vectors import Vectors
 from annotation.ml.bundle import check_architecture, load_model, save_model
 from annotation.ml.devices import best_device, describe, explained_memory
 from annotation.ml.events import Report
 from annotation.ml.model import Run, load_trainer, predict, train
 from annotation.ml.snapshot import Snapshot
-from annotation.ml.vectors import Vectors
 
 
 @explained_memory()

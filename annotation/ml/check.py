@@ -21,12 +21,12 @@ import torch
 from annotation.domain import Json
 from annotation.domain.model_spec import ModelSpec
 from annotation.domain.problems import Problem
+from annotation.domain.word_vectors import Vectors
 from annotation.ml.bundle import load_model, save_model
 from annotation.ml.devices import best_device, describe, explained_memory
 from annotation.ml.model import Run, load_trainer, predict, train
 from annotation.ml.random_encoder import save_random_encoder
 from annotation.ml.snapshot import Snapshot
-from annotation.ml.vectors import Vectors
 
 DEV_ITEMS = 32
 

@@ -46,19 +46,20 @@ def fit(network: Network[Any], run: Run) -> Json:
     progress = Progress(run.report, "training", params.epochs * items)
     for epoch in range(1, params.epochs + 1):
         network.train()
-        total = 0.0
+        total = torch.zeros((), device=run.device)  # read once an epoch, since a read makes a GPU wait
         batches = (by_length(lengths, size, network.batch_words, random) for _ in range(rounds))
         for batch in chain.from_iterable(batches):
             done = (progress.done + len(batch) / 2) / progress.total
             total += len(batch) * descent.step([train[at] for at in batch], done)
             progress.advance(len(batch))
+        train_loss = _finite(total.item() / items)
         with descent.averaged():
             loss = _dev_loss(network, dev, progress)
             predictions = predict(network, run.snapshot.dev, lambda _: progress.advance(0))
             score = network.score(run.snapshot.dev, predictions)
             if stopping.is_best(epoch, score, loss):
                 best = [weight.detach().to("cpu", copy=True) for weight in descent.weights]
-        figures = {"train_loss": total / items, "dev_loss": loss, "dev_score": score}
+        figures = {"train_loss": train_loss, "dev_loss": loss, "dev_score": score}
         run.report({"event": "epoch", "epoch": epoch, **figures})
         if stopping.is_over(epoch):
             break
@@ -117,7 +118,7 @@ class Descent:
         self.steps = 0
         self.horizon = steps_per_epoch
 
-    def step(self, batch: Sequence[Any], done: float = 0.5) -> float:
+    def step(self, batch: Sequence[Any], done: float) -> torch.Tensor:
         for group in self.optimiser.param_groups:
             group["lr"] = group["full_rate"] * self.network.pace(done)
         self.optimiser.zero_grad()
@@ -135,7 +136,7 @@ class Descent:
             share = max(1 / self.horizon, 5 / (self.steps + 4))
             for mean, weight in zip(self.average, self.weights, strict=True):
                 mean.lerp_(weight.detach(), share)
-        return _finite(loss.item())
+        return loss.detach().float()
 
     @contextmanager
     def averaged(self) -> Iterator[None]:

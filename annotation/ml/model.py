@@ -9,9 +9,9 @@ import torch
 
 from annotation.domain import Json
 from annotation.domain.options import parse_options
+from annotation.domain.word_vectors import Vectors
 from annotation.ml.events import Progress, Report, ignore
 from annotation.ml.snapshot import Snapshot
-from annotation.ml.vectors import Vectors
 
 
 @dataclass(frozen=True)

@@ -1,37 +1,16 @@
-"""Word vectors: training with gensim, and their two files. Nothing here needs torch."""
+"""Training word vectors with gensim. Nothing here needs torch."""
 
-import json
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
-
-import numpy as np
-from safetensors.numpy import load_file, save
 
 from annotation.domain.problems import Problem
 from annotation.domain.vector_params import VectorParams
+from annotation.domain.word_vectors import Vectors
 from annotation.ml.events import Progress, Report
 
 Sentences = Callable[[], Iterable[list[str]]]
 """Starts one more pass over a corpus."""
-
-
-@dataclass(frozen=True)
-class Vectors:
-    words: list[str]
-    """Most frequent first."""
-    table: np.ndarray
-
-    def save(self, folder: Path) -> None:
-        folder.mkdir(parents=True, exist_ok=True)
-        (folder / "vectors.safetensors").write_bytes(save({"vectors": np.ascontiguousarray(self.table)}))
-        (folder / "words.json").write_text(json.dumps(self.words, ensure_ascii=False), encoding="utf-8")
-
-    @classmethod
-    def load(cls, folder: Path) -> Self:
-        words = json.loads((folder / "words.json").read_text(encoding="utf-8"))
-        return cls(words, load_file(folder / "vectors.safetensors")["vectors"])
 
 
 def read_corpus(path: Path) -> Iterator[list[str]]:

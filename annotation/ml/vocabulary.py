@@ -28,4 +28,4 @@ def pad(rows: Sequence[Sequence[float]], device: torch.device, filler: float = U
     table = np.full((len(rows), max(map(len, rows))), filler, np.int64 if type(filler) is int else np.float32)
     for target, row in zip(table, rows, strict=True):
         target[: len(row)] = row
-    return torch.from_numpy(table).to(device)
+    return torch.from_numpy(table).to(device, non_blocking=True)

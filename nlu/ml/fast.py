@@ -9,12 +9,12 @@ from torch import Tensor, nn
 from torch.nn.functional import normalize
 
 from annotation.domain import Json
+from annotation.domain.word_vectors import Vectors
 from annotation.ml.loop import fit
 from annotation.ml.lstm import TwoWayLstm
 from annotation.ml.model import Model, Run
 from annotation.ml.network import rise_and_fall
 from annotation.ml.phases import phase
-from annotation.ml.vectors import Vectors
 from annotation.ml.vocabulary import Vocabulary, pad
 from nlu.domain.params import FAST, FastParams
 from nlu.ml.bags import BagEmbedding, Bags, commonest

@@ -15,12 +15,12 @@ from annotation.ml.encoder import fetch_encoder
 from annotation.ml.events import Progress
 from annotation.ml.loop import fit
 from annotation.ml.model import Model, Run
+from annotation.ml.phases import phase
 from annotation.ml.vocabulary import pad
 from ranking.domain.params.recommended import ACCURATE, AccurateParams
 from ranking.ml.combiner import Combiner, Evidence, gather, sample
 from ranking.ml.grams import GramTable, grams_of
 from ranking.ml.lists import Context, Words
-from ranking.ml.phases import phase
 from ranking.ml.ranker import Ranker, as_rows, targets_of
 from ranking.ml.tuned import TunedRanker
 

@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from annotation.domain import Json
 from annotation.ml.events import Progress
 from annotation.ml.model import Model, Run
+from annotation.ml.phases import phase
 from annotation.ml.vocabulary import pad
 from ranking.domain.params.recommended import FAST, FastParams
 from ranking.ml.combiner import Combiner, gather, sample
@@ -18,7 +19,6 @@ from ranking.ml.grams import GramTable, OnCpu, grams_of
 from ranking.ml.losses import list_loss, pair_accuracy
 from ranking.ml.matcher import MATCHES, Matcher
 from ranking.ml.matching import Matching
-from ranking.ml.phases import phase
 from ranking.ml.ranker import Ranker, as_rows, score_scale, targets_of
 
 MAX_FOLDS = 4

@@ -9,9 +9,9 @@ from annotation.domain import Json
 from annotation.ml.loop import fit
 from annotation.ml.model import Model, Run, predict
 from annotation.ml.network import Example, Network
+from annotation.ml.phases import phase
 from ranking.ml.confidence import UNFITTED, confidence, fit_curve
 from ranking.ml.losses import pair_accuracy
-from ranking.ml.phases import phase
 
 
 class Ranker(Model):

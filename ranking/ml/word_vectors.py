@@ -6,8 +6,9 @@ import torch
 from torch import Tensor
 
 from annotation.domain.vector_params import VectorParams
+from annotation.domain.word_vectors import Vectors
 from annotation.ml.model import Run
-from annotation.ml.vectors import Vectors, train_vectors
+from annotation.ml.vectors import train_vectors
 
 
 def vectors_from_train(run: Run, size: int) -> Vectors:

@@ -5,8 +5,9 @@ import pytest
 
 from annotation.domain.problems import Problem
 from annotation.domain.vector_params import VectorParams
+from annotation.domain.word_vectors import Vectors
 from annotation.ml.events import ignore
-from annotation.ml.vectors import Vectors, train_vectors
+from annotation.ml.vectors import train_vectors
 
 
 def vectors_of(sentences, seed=0, **params):

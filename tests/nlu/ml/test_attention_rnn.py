@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 import torch
 
+from annotation.domain.word_vectors import Vectors
 from annotation.ml.bundle import load_model, save_model
 from annotation.ml.check import toy_snapshot, toy_vectors
 from annotation.ml.events import ignore
 from annotation.ml.model import Run, predict, train
 from annotation.ml.snapshot import Snapshot
-from annotation.ml.vectors import Vectors
 from nlu.domain.metrics import score_predictions
 from nlu.ml import attention_rnn
 from nlu.ml.synthetic import make_row

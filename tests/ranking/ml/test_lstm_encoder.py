@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 import torch
 
+from annotation.domain.word_vectors import Vectors
 from annotation.ml.check import toy_snapshot, toy_vectors
 from annotation.ml.events import ignore
 from annotation.ml.model import Run, predict, train
 from annotation.ml.snapshot import Snapshot
-from annotation.ml.vectors import Vectors
 from ranking.domain.metrics import mean_average_precision
 from ranking.domain.params.paper import LSTM_ENCODER
 from ranking.ml import lstm_encoder
