@@ -46,13 +46,17 @@ def fit(network: Network[Any], run: Run) -> Json:
     progress = Progress(run.report, "training", params.epochs * items)
     for epoch in range(1, params.epochs + 1):
         network.train()
-        total = torch.zeros((), device=run.device)  # read once an epoch, since a read makes a GPU wait
+        # The loss and its count. They are read once an epoch, since a read makes a GPU wait.
+        sums = torch.zeros(2, device=run.device)
         batches = (by_length(lengths, size, network.batch_words, random) for _ in range(rounds))
         for batch in chain.from_iterable(batches):
             done = (progress.done + len(batch) / 2) / progress.total
-            total += len(batch) * descent.step([train[at] for at in batch], done)
+            step_loss = descent.step([train[at] for at in batch], done)
+            # In float16 a step may overflow. The scaler then skips it, and so does the mean.
+            sums += len(batch) * torch.stack([step_loss.nan_to_num(0, 0, 0), step_loss.isfinite().float()])
             progress.advance(len(batch))
-        train_loss = _finite(total.item() / items)
+        total, counted = sums.tolist()
+        train_loss = _finite(total / counted if 2 * counted > items else math.nan)
         with descent.averaged():
             loss = _dev_loss(network, dev, progress)
             predictions = predict(network, run.snapshot.dev, lambda _: progress.advance(0))

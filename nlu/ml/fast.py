@@ -77,7 +77,8 @@ class FastTagger(Tagger):
         loss = self.loss_of(batch, *self._tag(words, lengths))
         if not (self.training and self.params.adversary):
             return loss
-        (slope,) = torch.autograd.grad(loss, words, retain_graph=True)
+        with torch.autocast(self.device.type, enabled=False):  # the CRF's gradient overflows float16
+            (slope,) = torch.autograd.grad(loss, words, retain_graph=True)
         push = normalize(slope.flatten(1)) * words.detach().flatten(1).norm(dim=1, keepdim=True)
         pushed = words + self.params.adversary * push.view_as(words)
         return (loss + self.loss_of(batch, *self._tag(pushed, lengths))) / 2

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 import torch
@@ -58,6 +59,10 @@ MODEL = Fast
 
 def train(params: FastParams, run: Run) -> tuple[Model, Json]:
     snapshot = run.snapshot
+    if len({row["group"] for row in snapshot.train}) < MAX_FOLDS:
+        # A matcher that is kept from the only group would have nothing left to learn from.
+        snapshot = replace(snapshot, train=[row | {"group": row["id"]} for row in snapshot.train])
+        run = replace(run, snapshot=snapshot)
     exchanges = Exchanges(snapshot.train, snapshot.dialogues(), params.corpus_turns, phase(run, 0, 0).report)
     table = GramTable.count(exchanges.grams, params.max_grams)
     rows = sample(run)

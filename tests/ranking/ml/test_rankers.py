@@ -151,3 +151,11 @@ def test_fine_tuning_leaves_what_the_combiner_reads_as_it_was(trained, tmp_path,
             model.share.fill_(share)
         one, other = (predict(model, snapshot.dev[:1])[0]["scores"] for model in models)
         assert (one == other) == same
+
+
+def test_fast_learns_to_match_though_train_is_one_group():
+    toy, spec, events = toy_snapshot("ranking", 30), MODELS["fast"], []
+    snapshot = Snapshot([row | {"group": "one"} for row in toy.train], toy.dev, {})
+    params = asdict(spec.resolve("compact", {"epochs": 1}))
+    train(load_trainer(spec.trainer), params, Run(snapshot, None, 0, CPU, events.append))
+    assert [event["train_loss"] > 0 for event in events if event["event"] == "epoch"] == [True]
