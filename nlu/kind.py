@@ -12,6 +12,7 @@ from annotation.domain.model_spec import Arm, ModelSpec
 from annotation.domain.problems import Problem
 from annotation.domain.problems import gettext_noop as _
 from annotation.domain.shapes import validate
+from annotation.domain.survey import Observations
 from annotation.domain.tokens import tokenise
 from annotation.projects.kinds import TaskKind
 from annotation.projects.models import Project
@@ -35,6 +36,7 @@ class Nlu:
     title = _("Intents and slots")
     summary = _("Tag each utterance's intent and slots, and train a model that predicts both.")
     rules: type = Rules
+    scale: Mapping[str, str] = {}
     models: Mapping[str, ModelSpec] = MODELS
     formats: Mapping[str, Format] = {"seq": seq}
     demo_slug = demo.SLUG
@@ -82,7 +84,7 @@ class Nlu:
     def needs_answers(self, final: Json) -> bool:
         return False
 
-    def lay_out(self, project: Project, content: Json) -> Json:
+    def lay_out(self, judgments: Judgments, overlap: int, rules: Rules) -> Json:
         return {}
 
     def present(self, project: Project, content: Json, layout: Json) -> Json:
@@ -95,8 +97,28 @@ class Nlu:
     def present_answer(self, layout: Json, stored: Json) -> Json:
         return stored
 
+    def lay_out_again(self, content: Json, answer: Json) -> Json:
+        return {}
+
+    def decide(self, answer: Json, final: Json | None, rules: Rules) -> Json:
+        return (final or {}) | answer
+
     def merge(self, judgments: Judgments, overlap: int, rules: Rules) -> Verdict:
         return majority.merge(judgments, overlap)
+
+    def seats_needed(self, judgments: Judgments, overlap: int, rules: Rules) -> int:
+        return overlap
+
+    def observe(self, judgments: Judgments) -> Observations:
+        answers = judgments.answers.items()
+        return Observations(
+            units=[{name: answer["intent"] for name, answer in answers if "intent" in answer}],
+            spans={
+                name: {(span.label, span[:2]) for span in as_spans(answer["slots"])}
+                for name, answer in answers
+                if "slots" in answer
+            },
+        )
 
     def warnings(self, project: Project) -> list[str]:
         if project.intents.exists() or project.slots.exists():

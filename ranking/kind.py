@@ -15,7 +15,7 @@ from annotation.projects.kinds import TaskKind
 from annotation.projects.models import Project
 from annotation.web.templating import decimal
 from ranking import demo
-from ranking.domain import examples, grading, paper, predictions, records, scores
+from ranking.domain import examples, finds, grading, paper, predictions, records, scores
 from ranking.domain.params import MODELS
 from ranking.domain.rules import SYMBOLS, Rules
 from ranking.formats import dbdc
@@ -26,6 +26,7 @@ class Ranking:
     title = _("Reply ranking")
     summary = _("Grade candidate replies ○, △ or ×, and train a ranker on the votes.")
     rules: type = Rules
+    scale: Mapping[str, str] = dict(reversed(SYMBOLS.items()))
     models: Mapping[str, ModelSpec] = MODELS
     formats: Mapping[str, Format] = {"dbdc": dbdc}
     demo_slug = demo.SLUG
@@ -40,6 +41,11 @@ class Ranking:
     parse = staticmethod(records.parse)
     add_final = staticmethod(records.add_final)
     record = staticmethod(records.record)
+    lay_out = staticmethod(grading.lay_out)
+    lay_out_again = staticmethod(grading.lay_out_again)
+    decide = staticmethod(scores.decide)
+    seats_needed = staticmethod(finds.seats_needed)
+    observe = staticmethod(scores.observe)
     present_answer = staticmethod(grading.present_answer)
     model_input = staticmethod(examples.model_input)
     report = staticmethod(paper.report)
@@ -74,14 +80,11 @@ class Ranking:
     def needs_answers(self, final: Json) -> bool:
         return not all(final["candidates"])
 
-    def lay_out(self, project: Project, content: Json) -> Json:
-        return grading.lay_out(content, project.rules)
-
     def present(self, project: Project, content: Json, layout: Json) -> Json:
         return grading.present(content, layout, project.rules)
 
     def clean_answer(self, project: Project, content: Json, layout: Json, answer: object) -> Json:
-        return grading.clean_answer(layout, answer, project.rules)
+        return grading.clean_answer(content, layout, answer, project.rules)
 
     def merge(self, judgments: Judgments, overlap: int, rules: Rules) -> Verdict:
         return scores.merge(judgments, rules)

@@ -88,7 +88,7 @@ class Saver:
         earlier = Answer.objects.filter(
             assignment__item__in=[item for item, record in pairs if record.judgments.answers]
         )
-        earlier = earlier.filter(assignment__state=Seat.SUBMITTED)
+        earlier = earlier.exclude(assignment__state=Seat.SURPLUS)
         columns = [f"assignment__{name}" for name in ("item", "member", "member__name", "member__user")]
         for item_id, member_id, name, user_id, value in earlier.values_list(*columns, "value"):
             if user_id:
@@ -110,7 +110,8 @@ class Saver:
                     self.report.kept_answers += value != by_import[item.pk, member.pk]
                     continue
                 by_import[item.pk, member.pk] = value
-                seat = Assignment(project=self.project, item=item, member=member, state=Seat.SUBMITTED)
+                seat = Assignment(project=self.project, item=item, member=member)
+                seat.state = Seat.REJECTED if member.rejected else Seat.SUBMITTED
                 answers.append(Answer(assignment=seat, value=value))
         Assignment.objects.bulk_create(answer.assignment for answer in answers)
         Answer.objects.bulk_create(answers)
@@ -123,10 +124,13 @@ class Saver:
         return self.annotators[name]
 
     def _save_finals(self, pairs: list[tuple[Item, Record]], stored: dict[str, Item]) -> set[int]:
-        before = dict(Decision.objects.filter(item__in=stored.values()).values_list("item", "value"))
+        decisions = list(Decision.objects.filter(item__in=stored.values()))
+        before = {decision.item_id: decision.value for decision in decisions}
+        overruled = {decision.item_id: decision.replaced for decision in decisions}
         finals = dict(before)
         for item, record in pairs:
-            if (new := record.judgments.final) is not None:
+            # The label that a reviewer replaced is no news when its file comes again.
+            if (new := record.judgments.final) is not None and new != overruled.get(item.pk):
                 with located(file=record.file, line=record.line, field=f"id “{record.key}”"):
                     finals[item.pk] = self.kind.add_final(finals[item.pk], new) if item.pk in finals else new
         changed = {pk: value for pk, value in finals.items() if value != before.get(pk)}

@@ -11,6 +11,7 @@ from annotation.domain.formats import Format
 from annotation.domain.judgments import Judgments, Verdict
 from annotation.domain.model_spec import Arm, ModelSpec
 from annotation.domain.outcomes import Outcomes
+from annotation.domain.survey import Observations
 
 if TYPE_CHECKING:
     from annotation.projects.models import Project
@@ -26,6 +27,8 @@ class TaskKind(Protocol):
     """A dataclass of options: the project settings that only this kind has."""
     tallies: Mapping[str, str]
     """The captions of the counts in its verdicts."""
+    scale: Mapping[str, str]
+    """If its labels are ordered: the caption of each, from the worst up."""
     models: Mapping[str, ModelSpec]
     formats: Mapping[str, Format]
     """What it reads beside native records."""
@@ -66,7 +69,7 @@ class TaskKind(Protocol):
 
     # Labelling
 
-    def lay_out(self, project: "Project", content: Json) -> Json:
+    def lay_out(self, judgments: Judgments, overlap: int, rules: Any) -> Json:
         """Fix how one annotator will see the item, so that later settings cannot garble the answer."""
 
     def present(self, project: "Project", content: Json, layout: Json) -> Json: ...
@@ -77,7 +80,18 @@ class TaskKind(Protocol):
     def present_answer(self, layout: Json, stored: Json) -> Json:
         """The inverse of `clean_answer`."""
 
+    def lay_out_again(self, content: Json, answer: Json) -> Json:
+        """A layout in which a reviewer mends a stored answer. It is the same at every call."""
+
+    def decide(self, answer: Json, final: Json | None, rules: Any) -> Json:
+        """The final label that an answer makes. What it leaves out stays as in `final`."""
+
     def merge(self, judgments: Judgments, overlap: int, rules: Any) -> Verdict: ...
+
+    def seats_needed(self, judgments: Judgments, overlap: int, rules: Any) -> int:
+        """The overlap, or more where the answers so far call for it."""
+
+    def observe(self, judgments: Judgments) -> Observations: ...
 
     def warnings(self, project: "Project") -> list[str]:
         """What in the set-up keeps answers from becoming labels."""

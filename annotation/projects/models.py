@@ -87,6 +87,7 @@ class Member(models.Model):
     name = models.CharField(max_length=MAX_NAME)
     role = models.CharField(max_length=20, choices=Role, default=Role.ANNOTATOR)
     active = models.BooleanField(default=True)
+    rejected = models.BooleanField(default=False)
 
     class Meta:
         constraints = [

@@ -2,7 +2,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from annotation.domain.judgments import Status
-from annotation.projects.models import Item
+from annotation.projects.models import Item, Member
 
 STATUS_CHOICES = {
     Status.LABELLED.value: _("Labelled"),
@@ -16,6 +16,18 @@ class Decision(models.Model):
 
     item = models.OneToOneField(Item, models.CASCADE, primary_key=True, related_name="decision")
     value = models.JSONField()
+    reviewer = models.ForeignKey(Member, models.RESTRICT, null=True)  # none if it was imported
+    replaced = models.JSONField(null=True)  # the imported label, which a withdrawal brings back
+    created_at = models.DateTimeField(auto_now_add=True)
+
+
+class Flag(models.Model):
+    """An annotator's request that a reviewer look at an item."""
+
+    item = models.ForeignKey(Item, models.CASCADE, related_name="flags")
+    member = models.ForeignKey(Member, models.RESTRICT)
+    comment = models.TextField()
+    is_open = models.BooleanField(default=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
 

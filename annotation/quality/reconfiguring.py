@@ -18,6 +18,6 @@ def save_settings(project: Project) -> None:
     project.save(update_fields=[*_SETTINGS, "guideline_version"])
     if project.overlap != before.overlap:
         project.items.update(overlap=project.overlap)
-        seats.reconcile(project, list(project.items.values_list("pk", flat=True)))
     if project.overlap != before.overlap or project.rules != before.rules:
+        seats.reconcile(project, list(project.items.values_list("pk", flat=True)))
         mark_changed(project, project.items.all())

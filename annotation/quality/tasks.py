@@ -2,8 +2,10 @@ import threading
 from collections import defaultdict
 
 from annotation.celery import app
+from annotation.jobs.attempts import perform_queued
 from annotation.projects.models import Project
 from annotation.quality import scoring
+from annotation.quality.statistics import STATISTICS_TASK, compute
 from annotation.work.marks import SCORE_TASK
 
 _turns: defaultdict[int, threading.Lock] = defaultdict(threading.Lock)
@@ -15,3 +17,8 @@ def score(project_id: int) -> None:
         Project.objects.filter(pk=project_id).update(scoring_requested=False)
         if project := Project.objects.filter(pk=project_id).first():
             scoring.score(project)
+
+
+@app.task(name=STATISTICS_TASK)
+def statistics_job(job_id: int) -> None:
+    perform_queued(job_id, lambda job, progress: compute(job.project, progress))

@@ -61,3 +61,8 @@ def page(request: ProjectRequest, template: str, context: Json | None = None) ->
 def posted(request: HttpRequest) -> QueryDict | None:
     """What binds a form."""
     return request.POST if request.method == "POST" else None
+
+
+def whole_number(text: str) -> int:
+    """A row's id as a form or query gives it. Anything else is 0, which no row has."""
+    return int(text) if text.isdecimal() and len(text) < 18 else 0

@@ -41,7 +41,8 @@ def _sit(member: Member, seat: Assignment) -> Assignment:
         seat.delete()
         return earlier
     seat.member = member
-    seat.layout = member.project.kind.lay_out(member.project, seat.item.content)
+    so_far = seats.answers_so_far([seat.item])[seat.item_id]
+    seat.layout = member.project.kind.lay_out(so_far, seat.item.overlap, member.project.rules)
     return seat
 
 
@@ -70,12 +71,11 @@ def answer(member: Member, assignment: Assignment, request_id: UUID, sent: objec
         seconds=None if is_edit else (now - assignment.leased_at).total_seconds(),
     )
     if not is_edit:
-        on_time = assignment.state == Seat.LEASED
-        assignment.state = Seat.SUBMITTED if on_time else Seat.SURPLUS
+        # A late answer is surplus, unless counting the seats finds one still free.
+        assignment.state = Seat.SUBMITTED if assignment.state == Seat.LEASED else Seat.SURPLUS
         assignment.answered_at = now
         assignment.save()
-        if not on_time:
-            seats.reconcile(project, [assignment.item_id])  # it counts after all if a seat is still free
+    seats.reconcile(project, [assignment.item_id])
     mark_changed(project, Item.objects.filter(pk=assignment.item_id))
 
 

@@ -11,11 +11,12 @@ class Seat(models.TextChoices):
     LEASED = "leased", _("Reserved")
     SUBMITTED = "submitted", _("Counted")
     SURPLUS = "surplus", _("Surplus")  # answered after the seat had gone to someone else
+    REJECTED = "rejected", _("Rejected")
     SKIPPED = "skipped", _("Skipped")
     EXPIRED = "expired", _("Expired")
 
 
-ANSWERED = (Seat.SUBMITTED, Seat.SURPLUS)
+ANSWERED = (Seat.SUBMITTED, Seat.SURPLUS, Seat.REJECTED)
 
 
 class Assignment(models.Model):

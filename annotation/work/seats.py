@@ -1,4 +1,4 @@
-"""Keeping as many seats on an item as its overlap. Callers hold the project's lock."""
+"""Keeping as many seats on an item as it needs. Callers hold the project's lock."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -7,25 +7,28 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotation.domain.batches import batched
+from annotation.domain.judgments import Judgments
 from annotation.projects.models import Item, Project
 from annotation.work.marks import mark_changed
-from annotation.work.models import Assignment, Seat
+from annotation.work.models import Answer, Assignment, Seat
 
 
 def reconcile(project: Project, item_ids: Iterable[int]) -> None:
     """Open the seats that are missing and close those that are spare. A taken seat is never closed."""
     for batch in batched(item_ids):
         seats: dict[tuple[int, str], list[int]] = defaultdict(list)
-        rows = Assignment.objects.filter(item__in=batch).order_by("answered_at", "pk")
+        rows = (
+            Assignment.objects.filter(item__in=batch)
+            .exclude(state=Seat.SURPLUS, member__rejected=True)
+            .order_by("answered_at", "pk")
+        )
         for pk, item_id, state in rows.values_list("pk", "item", "state"):
             seats[item_id, state].append(pk)
 
         opened, closed, promoted, started = [], [], [], []
-        for item_id, overlap, needed in Item.objects.filter(pk__in=batch).values_list(
-            "pk", "overlap", "needs_answers"
-        ):
+        for item_id, wanted in _seats_wanted(project, batch).items():
             taken = len(seats[item_id, Seat.LEASED]) + len(seats[item_id, Seat.SUBMITTED])
-            free = max(0, overlap - taken) if needed else 0
+            free = max(0, wanted - taken)
             # An answer that is already paid for fills a free seat before anyone is asked again.
             surplus = seats[item_id, Seat.SURPLUS][:free]
             free -= len(surplus)
@@ -45,7 +48,29 @@ def reconcile(project: Project, item_ids: Iterable[int]) -> None:
         mark_started(started)
         if promoted:
             Assignment.objects.filter(pk__in=promoted).update(state=Seat.SUBMITTED)
-            mark_changed(project, Item.objects.filter(assignments__in=promoted))
+            changed = Item.objects.filter(assignments__in=promoted)
+            mark_changed(project, changed)
+            reconcile(project, set(changed.values_list("pk", flat=True)))  # those answers may call for more
+
+
+def _seats_wanted(project: Project, item_ids: list[int]) -> dict[int, int]:
+    """The overlap, or what the kind asks once someone has answered here. Imported votes alone add no seat."""
+    items = Item.objects.filter(pk__in=item_ids).order_by("pk")
+    rows = items.values_list("pk", "overlap", "needs_answers")
+    wanted = {pk: overlap if needed else 0 for pk, overlap, needed in rows}
+    given_here = {"assignments__state": Seat.SUBMITTED, "assignments__member__user__isnull": False}
+    answered = {item.pk: item for item in items.filter(needs_answers=True, **given_here)}
+    for pk, judgments in answers_so_far(answered.values()).items():
+        wanted[pk] = project.kind.seats_needed(judgments, answered[pk].overlap, project.rules)
+    return wanted
+
+
+def answers_so_far(items: Iterable[Item]) -> dict[int, Judgments]:
+    judged = {item.pk: Judgments(item.content) for item in items}
+    counted = Answer.objects.filter(assignment__item__in=list(judged), assignment__state=Seat.SUBMITTED)
+    for item_id, seat, value in counted.values_list("assignment__item", "assignment", "value"):
+        judged[item_id].answers[str(seat)] = value
+    return judged
 
 
 def mark_started(item_ids: list[int]) -> None:

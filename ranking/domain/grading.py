@@ -7,8 +7,10 @@ from pydantic import Field
 
 from annotation.domain import Json
 from annotation.domain.batches import batched
+from annotation.domain.judgments import Judgments
 from annotation.domain.problems import Problem, located
 from annotation.domain.shapes import Shape, validate
+from ranking.domain.finds import display_order
 from ranking.domain.records import Grade
 from ranking.domain.rules import CIRCLE, Rules
 
@@ -18,14 +20,18 @@ class _Answer(Shape):
     passed: bool = Field(default=False, alias="pass")
 
 
-def lay_out(content: Json, rules: Rules) -> Json:
-    """Everyone gets the same pages, so that votes meet, but each in an order and under ids of their own."""
-    candidates = content["candidates"]
-    used_first = sorted(range(len(candidates)), key=lambda index: not candidates[index].get("used"))
+def lay_out(judgments: Judgments, overlap: int, rules: Rules) -> Json:
+    """People get the same pages, so that votes meet, but each in an order and under ids of their own."""
     order: list[int] = []
-    for page in batched(used_first, rules.page_size):
+    for page in batched(display_order(judgments, overlap, rules), rules.page_size):
         order += random.sample(page, len(page))
     return {"order": order, "ids": [secrets.token_hex(6) for _ in order], "page_size": rules.page_size}
+
+
+def lay_out_again(content: Json, answer: Json) -> Json:
+    """One page of what was graded. A reviewer may find that none deserves ○."""
+    order = [index for index, grade in enumerate(answer["grades"]) if grade]
+    return {"order": order, "ids": list(map(str, order)), "page_size": len(order), "is_review": True}
 
 
 def present(content: Json, layout: Json, rules: Rules) -> Json:
@@ -39,7 +45,7 @@ def present(content: Json, layout: Json, rules: Rules) -> Json:
     }
 
 
-def clean_answer(layout: Json, sent: object, rules: Rules) -> Json:
+def clean_answer(content: Json, layout: Json, sent: object, rules: Rules) -> Json:
     answer = validate(_Answer, sent)
     ids, page_size = layout["ids"], layout["page_size"]
     with located(field="grades"):
@@ -58,12 +64,15 @@ def clean_answer(layout: Json, sent: object, rules: Rules) -> Json:
     elif not has_circle and _requires_circle(layout, rules):
         raise Problem("At least one ○ is required. Show more candidates, or pass.").at(field="grades")
     by_index = {index: answer.grades.get(key) for key, index in _shown(layout)}
-    return {"grades": [by_index[index] for index in range(len(ids))], "pass": answer.passed}
+    return {
+        "grades": [by_index.get(index) for index in range(len(content["candidates"]))],
+        "pass": answer.passed,
+    }
 
 
 def present_answer(layout: Json, stored: Json) -> Json:
     grades = {key: grade for key, index in _shown(layout) if (grade := stored["grades"][index])}
-    return {"grades": grades, "pass": stored["pass"]}
+    return {"grades": grades, "pass": stored.get("pass", False)}
 
 
 def _shown(layout: Json) -> list[tuple[str, int]]:
@@ -71,4 +80,4 @@ def _shown(layout: Json) -> list[tuple[str, int]]:
 
 
 def _requires_circle(layout: Json, rules: Rules) -> bool:
-    return rules.require_circle and len(layout["ids"]) > 1
+    return rules.require_circle and len(layout["ids"]) > 1 and not layout.get("is_review")

@@ -33,7 +33,7 @@ class _Candidate(Shape):
     id: Name | None = None
     text: Text
     used: bool | None = None
-    system_score: float | None = None
+    system_score: Annotated[float, Field(ge=-1e15, le=1e15)] | None = None
     votes: list[_Vote] | None = None
     score: Annotated[float, Field(ge=-1e6, le=1e6)] | None = None
     correct: bool | None = None

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from annotation.domain import Json
 from annotation.domain.judgments import Judgments, Status, Verdict
+from annotation.domain.survey import Observations
 from ranking.domain.rules import CIRCLE, CROSS, TRIANGLE, Rules
 
 
@@ -51,3 +52,18 @@ def merge(judgments: Judgments, rules: Rules) -> Verdict:
         "passes": sum(answer.get("pass", False) for answer in judgments.answers.values()),
     }
     return Verdict(Status.LABELLED if scored else Status.WAITING, {"candidates": labels}, tallies)
+
+
+def decide(answer: Json, final: Json | None, rules: Rules) -> Json:
+    """Each grade becomes the label that everyone giving it would make."""
+    weights = {CIRCLE: rules.weight_o, TRIANGLE: rules.weight_t, CROSS: rules.weight_x}
+    labels = [grade and {"score": weights[grade], "correct": grade == CIRCLE} for grade in answer["grades"]]
+    earlier = final["candidates"] if final else labels
+    return {"candidates": [label or old for label, old in zip(labels, earlier, strict=True)]}
+
+
+def observe(judgments: Judgments) -> Observations:
+    units = [votes_on(judgments, index) for index in range(len(judgments.content["candidates"]))]
+    return Observations(
+        units, passes={name for name, answer in judgments.answers.items() if answer.get("pass")}
+    )

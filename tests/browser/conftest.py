@@ -76,12 +76,14 @@ def demo_page(site, new_page):
 def labelling(site, new_page):
     """An annotator at the labelling screen of a new project. `page.export()` gives its records."""
 
-    def begin(records, *options, **browser):
+    def begin(records, *options, role="annotator", **browser):
         slug = f"p{next(_numbers)}"
         site.load(slug, records, "--overlap", 1, *options)
         page = new_page(**browser)
         page.goto(
-            json.loads(site.run("user", "add", f"user-{slug}", "--project", slug, "--json"))["password_link"]
+            json.loads(site.run("user", "add", f"user-{slug}", "--project", slug, "--role", role, "--json"))[
+                "password_link"
+            ]
         )
         page.fill("#id_new_password1", PASSWORD)
         page.fill("#id_new_password2", PASSWORD)

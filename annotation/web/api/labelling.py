@@ -1,29 +1,26 @@
 """The endpoints behind the labelling screens. A reply never holds anyone else's work."""
 
-from typing import Annotated, Any
-from uuid import UUID
-
 from django.db import transaction
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
-from pydantic import Strict
 from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.accounts.models import User
 from annotation.domain import Json
-from annotation.domain.problems import Problem, located
-from annotation.domain.shapes import MAX_DEPTH, Shape, validate
+from annotation.domain.problems import located
+from annotation.domain.shapes import Shape, Text
 from annotation.projects.models import Member
+from annotation.quality import reviewing
 from annotation.web.access import member_or_404
+from annotation.web.api.bodies import Submission, read_body
 from annotation.work import labelling
 from annotation.work.models import Assignment, Seat
 
 
-class _Submission(Shape):
-    request_id: Annotated[UUID, Strict(False)]
-    answer: Json
+class _Flag(Shape):
+    comment: Text
 
 
 @api_view(["POST"])
@@ -46,7 +43,7 @@ def assignment(request: Request, pk: int) -> Response:
 def answer(request: Request, pk: int) -> Response:
     member, own = _own(request, pk)
     received_at = timezone.now()
-    submission = validate(_Submission, _body(request))
+    submission = read_body(request, Submission)
     with transaction.atomic():  # one commit, and so one wait for the disk, for the answer and the next lease
         with located(field="answer"):
             labelling.answer(member, own, submission.request_id, submission.answer, received_at)
@@ -61,11 +58,11 @@ def skip(request: Request, pk: int) -> Response:
     return Response({"next": _next(member, labelling.claim(member))})
 
 
-def _body(request: Request) -> Any:
-    try:
-        return request.data
-    except RecursionError:
-        raise Problem("The JSON is nested more than {limit} levels deep.", limit=MAX_DEPTH) from None
+@api_view(["POST"])
+def flag(request: Request, pk: int) -> Response:
+    member, own = _own(request, pk)
+    reviewing.flag(own.item, member, read_body(request, _Flag).comment)
+    return Response({"flagged": True})
 
 
 def _own(request: Request, pk: int) -> tuple[Member, Assignment]:

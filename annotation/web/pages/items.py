@@ -9,9 +9,10 @@ from annotation.domain.judgments import Status
 from annotation.domain.splits import SPLITS
 from annotation.domain.text import normalise
 from annotation.projects.models import Role
+from annotation.quality import reviewing
 from annotation.quality.judging import judge
-from annotation.quality.models import STATUS_CHOICES
-from annotation.web.access import ProjectRequest, page, project_page
+from annotation.quality.models import STATUS_CHOICES, Decision
+from annotation.web.access import ProjectRequest, page, project_page, whole_number
 from annotation.work.models import ANSWERED, Seat
 
 PER_PAGE = 50
@@ -28,7 +29,7 @@ def items(request: ProjectRequest) -> HttpResponse:
     if (status := asked.get("status")) in STATUS_CHOICES:
         not_scored = Q(score=None) if status == Status.WAITING else Q()
         found = found.filter(Q(score__status=status) | not_scored)
-    if annotator := project.members.filter(pk=_number(asked.get("member", ""))).first():
+    if annotator := project.members.filter(pk=whole_number(asked.get("member", ""))).first():
         found = found.filter(assignments__member=annotator, assignments__state__in=ANSWERED)
     shown = Paginator(found, PER_PAGE).get_page(asked.get("page"))
     rows = [(*judged, STATUS_CHOICES[judged.verdict.status]) for judged in judge(project, list(shown))]
@@ -40,10 +41,6 @@ def items(request: ProjectRequest) -> HttpResponse:
         "annotator": annotator,
     }
     return page(request, "annotation/items.html", context)
-
-
-def _number(text: str) -> int:
-    return int(text) if text.isdecimal() and len(text) < 18 else 0
 
 
 @project_page(Role.REVIEWER, tab="items")
@@ -63,6 +60,11 @@ def item(request: ProjectRequest, pk: int) -> HttpResponse:
         "open_seats": item.assignments.filter(state=Seat.OPEN).count(),
         "previous": project.items.filter(pk__lt=pk).order_by("pk").last(),
         "next": project.items.filter(pk__gt=pk).order_by("pk").first(),
+        "flags": item.flags.select_related("member").order_by("pk"),
+        "has_open_flags": item.flags.filter(is_open=True).exists(),
+        "answers": reviewing.takeable(item),
+        "decision": Decision.objects.filter(item=item).exclude(reviewer=None).first(),
+        "is_reviewing": "review" in request.GET,
         "shown": project.kind.describe(judgments, verdict),
     }
     return page(request, "annotation/item.html", context)

@@ -8,6 +8,7 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
+from annotation.domain import Json
 from annotation.projects.models import Role
 from annotation.web.access import ProjectRequest, page, project_page
 from annotation.work import labelling
@@ -17,16 +18,23 @@ PER_PAGE = 50
 TRAIL = 200  # how far back the screen's own "previous" goes; the list of answers has them all
 
 
+def screen_setup(request: ProjectRequest, purpose: str, address_of_zero: str) -> Json:
+    """What `session.js` needs. `address_of_zero` is where it would fetch number 0."""
+    return {
+        "assignmentUrl": address_of_zero.removesuffix("0/"),
+        "csrfToken": get_token(request),
+        # Drafts live in the browser, which may meet several people, and installations, at one address.
+        "draftPrefix": f"marubatsu:{request.project.created_at.timestamp()}:{request.member.pk}:{purpose}:",
+        "trail": [],
+    }
+
+
 @project_page(Role.ANNOTATOR, tab="label")
 @never_cache
 def label(request: ProjectRequest) -> HttpResponse:
     answered = labelling.answered_by(request.member)
-    setup = {
+    setup = screen_setup(request, "work", reverse("api-assignment", args=[0])) | {
         "workUrl": reverse("api-work", args=[request.project.slug]),
-        "assignmentUrl": reverse("api-assignment", args=[0]).removesuffix("0/"),
-        "csrfToken": get_token(request),
-        # Drafts live in the browser, which may meet several people, and installations, at one address.
-        "draftPrefix": f"marubatsu:{request.project.created_at.timestamp()}:{request.member.pk}:",
         "trail": list(answered.values_list("pk", flat=True)[:TRAIL])[::-1],
         "done": answered.count(),
     }

@@ -38,6 +38,6 @@ def revoke_invitation(request: ProjectRequest, pk: int) -> HttpResponse:
 @project_page()
 @require_POST
 def suspend_member(request: ProjectRequest, pk: int) -> HttpResponse:
-    others = request.project.members.exclude(user=None).exclude(pk=request.member.pk)
+    others = request.project.members.filter(rejected=False).exclude(user=None).exclude(pk=request.member.pk)
     set_active(get_object_or_404(others, pk=pk), "resume" in request.POST)
     return redirect("people", request.project.slug)

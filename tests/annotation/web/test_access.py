@@ -6,6 +6,8 @@ from django.urls import URLResolver, get_resolver, resolve, reverse
 
 from annotation.domain.files import Source
 from annotation.jobs.attempts import Progress
+from annotation.quality.statistics import STATISTICS_TASK, request_statistics
+from annotation.quality.tasks import statistics_job
 from annotation.training.recipes import Recipe
 from annotation.training.runs import queue_run
 from annotation.training.vectors import add_vectors
@@ -14,10 +16,11 @@ from tests.samples import HOSTILE, labelled_contexts, labelled_utterances, span,
 ROLES = ["outsider", "annotator", "reviewer", "researcher"]
 LEAST_ROLE = {
     "annotator": ["overview", "label", "my-answers", "restore-skipped"],
-    "reviewer": ["items", "item"],
+    "reviewer": ["items", "item", "decide", "review", "mend"],
     "researcher": [
         *["settings", "people", "suspend-member", "revoke-invitation", "data", "download", "cancel-job"],
         *["runs", "new-run", "run", "studies", "study", "cancel-study", "vectors", "vector-set"],
+        *["quality", "member-quality", "reject-member"],
         *["ranking:dashboard", "ranking:report", "nlu:report"],
         *["nlu:dashboard", "nlu:labels", "nlu:intent", "nlu:slot"],
     ],
@@ -64,12 +67,15 @@ def project(request, load, tmp_path):
     queue_run(project, Recipe(next(iter(project.kind.models)), study=project.studies.create()))
     (tmp_path / "v.txt").write_text("<b>x</b> 1 0\n")
     add_vectors(HOSTILE, Source.at(tmp_path / "v.txt"), 10, Progress(), project)
+    request_statistics(project)
+    statistics_job(project.jobs.get(task=STATISTICS_TASK).pk)
     return project
 
 
 def addresses(project):
     rows = {
         "item": project.items,
+        "member-quality": project.members,
         "study": project.studies,
         "vector-set": project.vectors,
         "run": project.runs,

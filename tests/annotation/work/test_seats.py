@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from annotation.work.labelling import answer, restore_skipped, set_active
 from annotation.work.models import Answer
+from tests.annotation.work.steps import let_leases_end
 from tests.samples import context, votes
 
 FINISHED = {"assignment": None, "reason": "finished"}
@@ -26,10 +27,6 @@ def at_once(actions):
 
     with ThreadPoolExecutor(len(actions)) as pool:
         return list(pool.map(run, actions))
-
-
-def let_leases_end(project):
-    project.assignments.filter(state="leased").update(expires_at=timezone.now())
 
 
 def voters(record):

@@ -40,6 +40,10 @@ class Command(console.Command):
         user.is_superuser |= options.admin
         if options.project:
             project = console.find_project(options.project)
+            if project.members.filter(user=user, rejected=True).exists():
+                raise Problem(
+                    "The answers of “{name}” were rejected. Count them again first.", name=user.username
+                )
             current = project.members.filter(user=user).values_list("role", flat=True).first()
             user.save()
             add_member(project, user, options.role or current or Role.ANNOTATOR)

@@ -32,10 +32,13 @@ export class Session {
       forward: () => this.#step(1),
       undo: () => this.#undo(),
       skip: () => this.#skip(),
+      flag: () => this.#current.assignment && !byId("flag").hidden && byId("flag-dialog").showModal(),
       submit: () => this.#current.assignment && screen.finish(),
     };
     for (const [id, action] of Object.entries(actions)) onPress(byId(id), action);
-    const keys = { b: actions.back, n: actions.forward, u: actions.undo, s: actions.skip, Enter: actions.submit, g: toggleGuideline };
+    const { back: b, forward: n, undo: u, skip: s, flag: f, submit: Enter } = actions;
+    const keys = { b, n, u, s, f, Enter, g: toggleGuideline };
+    byId("flag-form").addEventListener("submit", (event) => this.#flag(event));
     document.addEventListener("keydown", (event) => this.#press(event, keys));
     this.#resume();
   }
@@ -73,9 +76,19 @@ export class Session {
     });
   }
 
+  #flag({ target: form, submitter }) {
+    if (submitter?.value === "cancel") return;
+    this.#request(async () => {
+      await this.#post(`${this.#current.assignment}/flag/`, { comment: form.comment.value });
+      form.reset();
+      this.say(word("flagged"), "success");
+    });
+  }
+
   #moveOn(next) {
     const { assignment } = this.#current;
     this.#drafts.delete(assignment);
+    if (this.#setup.backUrl) return location.assign(this.#setup.backUrl); // a reviewer mends one answer
     if (!this.#trail.includes(assignment)) this.#trail.push(assignment);
     this.#trail = this.#trail.filter((earlier) => earlier !== next.assignment);
     this.#open(next);
@@ -88,7 +101,7 @@ export class Session {
       try {
         this.#open(await this.#get(wanted));
       } catch (error) {
-        if (error.status !== 404) throw error;
+        if (error.status !== 404 || !this.#setup.workUrl) throw error;
         this.#open(await this.#lease());
       }
     });
@@ -115,7 +128,7 @@ export class Session {
 
   #step(by) {
     const place = this.#place + by;
-    if (place < 0 || (by > 0 && !this.#isRevisit)) return;
+    if (!this.#setup.workUrl || place < 0 || (by > 0 && !this.#isRevisit)) return;
     if (place >= this.#trail.length) this.#claim();
     else this.#request(async () => this.#open(await this.#get(this.#trail[place])));
   }
@@ -135,8 +148,10 @@ export class Session {
     const { assignment, item, answer, reason } = reply;
     const draft = this.#drafts.get(assignment);
     for (const id of ["finished", "all_reserved"]) byId(id).hidden = reason !== id;
+    byId("flag").disabled = !assignment;
     for (const id of ["screen", "actions"]) byId(id).hidden = !assignment;
-    byId("revisiting").hidden = byId("forward").hidden = !this.#isRevisit;
+    byId("revisiting").hidden = !this.#isRevisit;
+    byId("forward").hidden = !this.#isRevisit || !this.#setup.workUrl;
     byId("back").disabled = this.#place === 0;
     byId("skip").disabled = !assignment || Boolean(answer);
     this.say("");
@@ -172,7 +187,7 @@ export class Session {
   }
 
   #press(event, keys) {
-    if (event.defaultPrevented || event.altKey || isForTarget(event)) return;
+    if (byId("flag-dialog").open || event.defaultPrevented || event.altKey || isForTarget(event)) return;
     const shortcut = shortcutOf(event);
     if (shortcut === "Enter" && (event.repeat || belongsToIme(event))) return;
     if (event.ctrlKey || event.metaKey) {

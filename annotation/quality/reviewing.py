@@ -1,0 +1,77 @@
+"""What needs a reviewer, and the decisions that settle it."""
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from annotation.domain import Json
+from annotation.domain.judgments import Status
+from annotation.projects.models import Item, Member, Project
+from annotation.quality.models import Decision, Flag
+from annotation.work import seats
+from annotation.work.marks import mark_changed
+from annotation.work.models import Answer, Seat
+
+
+def flag(item: Item, member: Member, comment: str) -> None:
+    item.flags.get_or_create(member=member, comment=comment, is_open=True)
+
+
+def waiting_for_review(project: Project) -> QuerySet[Item]:
+    """Flagged or disputed. A decision takes an item out at once, before a worker has scored it again."""
+    is_flagged = Exists(Flag.objects.filter(item=OuterRef("pk"), is_open=True))
+    is_disputed = Q(score__status=Status.DISPUTED, decision=None)
+    return (
+        project.items.annotate(is_flagged=is_flagged).filter(Q(is_flagged=True) | is_disputed).order_by("pk")
+    )
+
+
+def counted_answers(project: Project) -> QuerySet[Answer]:
+    counted = Answer.objects.filter(assignment__project=project, assignment__state=Seat.SUBMITTED)
+    return counted.select_related("assignment__member", "assignment__item")
+
+
+def takeable(item: Item) -> list[Answer]:
+    """Each annotator's latest counted answer, by name, as the item's page shows them."""
+    latest = {
+        answer.assignment_id: answer for answer in counted_answers(item.project).filter(assignment__item=item)
+    }
+    return sorted(
+        latest.values(), key=lambda answer: answer.assignment.member.name if answer.assignment.member else ""
+    )
+
+
+@transaction.atomic
+def decide(item: Item, reviewer: Member, answer: Json) -> None:
+    """Make an answer, in its stored form, the item's final label."""
+    project = reviewer.project
+    project.lock()
+    before = Decision.objects.filter(item=item).first()
+    imported = before and (before.replaced if before.reviewer_id else before.value)
+    value = project.kind.decide(answer, imported, project.rules)
+    Decision.objects.update_or_create(
+        item=item, defaults={"value": value, "reviewer": reviewer, "replaced": imported}
+    )
+    close_flags(item)
+    _follow(item, needs_answers=False)
+
+
+@transaction.atomic
+def withdraw(item: Item) -> None:
+    """Take a reviewer's decision back, so that the votes or the imported label count again."""
+    item.project.lock()
+    if decision := Decision.objects.filter(item=item).exclude(reviewer=None).first():
+        decision.delete()
+        if decision.replaced:
+            Decision.objects.create(item=item, value=decision.replaced)
+        _follow(item, not decision.replaced or item.project.kind.needs_answers(decision.replaced))
+
+
+def close_flags(item: Item) -> None:
+    item.flags.update(is_open=False)
+
+
+def _follow(item: Item, needs_answers: bool) -> None:
+    row = Item.objects.filter(pk=item.pk)
+    row.update(needs_answers=needs_answers)
+    seats.reconcile(item.project, [item.pk])
+    mark_changed(item.project, row)

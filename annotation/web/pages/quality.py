@@ -1,0 +1,63 @@
+"""Agreement and conduct, for the project and for each annotator."""
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_POST
+
+from annotation.domain import Json
+from annotation.jobs.models import UNFINISHED
+from annotation.quality.judging import annotator_names
+from annotation.quality.statistics import STATISTICS_TASK, newest_statistics, request_statistics
+from annotation.web.access import ProjectRequest, page, project_page
+from annotation.work.models import Seat
+from annotation.work.rejecting import set_rejected
+
+
+@project_page(tab="quality")
+def project_quality(request: ProjectRequest) -> HttpResponse:
+    context = _newest(request)
+    figures = context["job"] and context["job"].result
+    if figures:
+        ids = {name: pk for pk, name in annotator_names(request.project).items()}
+        people = [(ids.get(name), name, own) for name, own in figures["annotators"].items()]
+        context |= _shown(request, figures) | {"people": sorted(people, key=lambda row: -row[2]["answers"])}
+    context["rejected"] = request.project.members.filter(rejected=True)
+    return page(request, "annotation/quality.html", context)
+
+
+@project_page(tab="quality")
+def member_quality(request: ProjectRequest, pk: int) -> HttpResponse:
+    person = get_object_or_404(request.project.members, pk=pk)
+    context = _newest(request) | {
+        "person": person,
+        "set_aside": person.assignments.filter(state=Seat.REJECTED).count(),
+    }
+    name = annotator_names(request.project)[pk]
+    if figures := context["job"] and context["job"].result["annotators"].get(name):
+        context |= _shown(request, figures)
+    return page(request, "annotation/member_quality.html", context)
+
+
+@project_page()
+@require_POST
+def reject_member(request: ProjectRequest, pk: int) -> HttpResponse:
+    set_rejected(
+        get_object_or_404(request.project.members.exclude(pk=request.member.pk), pk=pk),
+        "undo" not in request.POST,
+    )
+    request_statistics(request.project, is_outdated=True)
+    return redirect("member-quality", request.project.slug, pk)
+
+
+def _newest(request: ProjectRequest) -> Json:
+    request_statistics(request.project)
+    busy = request.project.jobs.filter(task=STATISTICS_TASK, state__in=UNFINISHED).exists()
+    return {"job": newest_statistics(request.project), "busy": busy}
+
+
+def _shown(request: ProjectRequest, figures: Json) -> Json:
+    captions, alphas = request.project.kind.scale, figures["agreement"]["labels"]
+    labels = [
+        (captions.get(label, label), share, alphas.get(label)) for label, share in figures["shares"].items()
+    ]
+    return {"figures": figures, "labels": labels, "slots": list(figures["agreement"]["slots"].items())}

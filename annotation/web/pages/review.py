@@ -1,0 +1,62 @@
+"""The reviewer's queue, and the buttons of an item's page."""
+
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from annotation.projects.models import Role
+from annotation.quality import reviewing
+from annotation.web.access import ProjectRequest, page, project_page, whole_number
+from annotation.web.pages.labelling import screen_setup
+
+PER_PAGE = 50
+
+
+@project_page(Role.REVIEWER, tab="review")
+def queue(request: ProjectRequest) -> HttpResponse:
+    """With `after`, it goes straight on to the next item, if there is one."""
+    waiting = reviewing.waiting_for_review(request.project)
+    if "after" in request.GET and (
+        following := waiting.filter(pk__gt=whole_number(request.GET["after"])).first()
+    ):
+        return redirect(f"{reverse('item', args=[request.project.slug, following.pk])}?review")
+    return page(
+        request,
+        "annotation/review.html",
+        {"page": Paginator(waiting, PER_PAGE).get_page(request.GET.get("page"))},
+    )
+
+
+@project_page(Role.REVIEWER)
+@require_POST
+def decide(request: ProjectRequest, pk: int) -> HttpResponse:
+    item = get_object_or_404(request.project.items, pk=pk)
+    if "take" in request.POST:
+        answers = reviewing.counted_answers(request.project).filter(assignment__item=item)
+        reviewing.decide(
+            item, request.member, get_object_or_404(answers, pk=whole_number(request.POST["take"])).value
+        )
+    elif "withdraw" in request.POST:
+        reviewing.withdraw(item)
+    elif "dismiss" in request.POST:
+        reviewing.close_flags(item)
+    return redirect(_way_on(request, pk))
+
+
+@project_page(Role.REVIEWER, tab="review")
+@never_cache
+def mend(request: ProjectRequest) -> HttpResponse:
+    """The labelling screen, on the answer that the address's fragment names."""
+    setup = screen_setup(request, "review", reverse("api-answer-to-mend", args=[request.project.slug, 0]))
+    setup["backUrl"] = _way_on(request, whole_number(request.GET.get("item", "")))
+    return page(request, f"{request.project.kind_name}/label.html", {"setup": setup})
+
+
+def _way_on(request: ProjectRequest, item_id: int) -> str:
+    """To the next in the queue for someone who came from it; else back to the item."""
+    if "review" in request.GET:
+        return f"{reverse('review', args=[request.project.slug])}?after={item_id}"
+    return reverse("item", args=[request.project.slug, item_id])
