@@ -46,7 +46,7 @@ def decide(item: Item, reviewer: Member, answer: Json) -> None:
     project = reviewer.project
     project.lock()
     before = Decision.objects.filter(item=item).first()
-    imported = before and (before.replaced if before.reviewer_id else before.value)
+    imported = (before.replaced if before.reviewer_id else before.value) if before else None
     value = project.kind.decide(answer, imported, project.rules)
     Decision.objects.update_or_create(
         item=item, defaults={"value": value, "reviewer": reviewer, "replaced": imported}

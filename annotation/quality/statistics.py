@@ -29,9 +29,9 @@ def compute(project: Project, progress: Progress) -> Json:
     times = list(timed.exclude(seconds=None).order_by().values_list("assignment__member", "seconds"))
     skippers = list(project.assignments.filter(state=Seat.SKIPPED).values_list("member", flat=True))
     names = annotator_names(project)
-    seconds = defaultdict(list)
+    seconds: dict[str, list[float]] = defaultdict(list)
     for member_id, taken in times:
-        seconds[names[member_id]].append(taken)
+        seconds[names[member_id]].append(taken or 0)
     return survey.figures(list(kind.scale), Counter(names[member_id] for member_id in skippers), seconds)
 
 

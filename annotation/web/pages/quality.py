@@ -28,7 +28,7 @@ def project_quality(request: ProjectRequest) -> HttpResponse:
 @project_page(tab="quality")
 def member_quality(request: ProjectRequest, pk: int) -> HttpResponse:
     person = get_object_or_404(request.project.members, pk=pk)
-    context = _newest(request) | {
+    context: Json = _newest(request) | {
         "person": person,
         "set_aside": person.assignments.filter(state=Seat.REJECTED).count(),
     }
