@@ -137,15 +137,18 @@ def test_another_process_with_the_same_seed_makes_the_same_model_on_a_cpu(traine
 
 @pytest.mark.parametrize(
     ("changes", "cause"),
-    [({"format": 99}, "format 99"), ({"architecture": "other.v7"}, "other.v7"), ({"config": {}}, "damaged")],
+    [
+        ({"format": 99}, "format 99"),
+        ({"architecture": "other.v7"}, "other.v7"),
+        ({"config": None}, "damaged"),
+    ],
 )
 def test_a_model_of_another_version_is_a_problem(trained, tmp_path, changes, cause):
     folder, spec, *_ = trained
-    if "config" in changes and spec.name in ("listnet", "system", "random"):
-        pytest.skip("its tensors do not depend on its config")
     shutil.copytree(folder, tmp_path, dirs_exist_ok=True)
     head = tmp_path / "out/model/model.json"
-    head.write_text(json.dumps(json.loads(head.read_text()) | changes))
+    changed = json.loads(head.read_text()) | changes
+    head.write_text(json.dumps({key: value for key, value in changed.items() if value is not None}))
     assert cause in problem_of(predict_request(tmp_path, spec))
 
 
