@@ -29,6 +29,7 @@ def prepare_embedded() -> None:
         with app.connection_for_write() as connection:
             for queue in QUEUES:
                 connection.default_channel.queue_declare(queue)
+            connection.default_channel.session.close()  # kombu would leave its connection to the collector
 
 
 def purge_embedded() -> None:

@@ -1,11 +1,14 @@
+import gc
 from datetime import timedelta
 
 import pytest
 from django.utils import timezone
 
+from annotation.celery import app
 from annotation.domain.problems import Problem
 from annotation.jobs import queueing
 from annotation.jobs.attempts import perform_queued, shutting_down
+from annotation.jobs.broker import prepare_embedded
 from annotation.jobs.models import Job, Worker
 from annotation.jobs.workers import unserved_queues
 from tests.samples import utterance
@@ -81,6 +84,18 @@ def test_the_sweep_resends_a_lost_message_and_fails_a_dead_attempt(job, django_c
         age(job)
         assert sweep() == (0, "running")
     assert sweep() == (0, "failed")
+
+
+def test_preparing_the_broker_holds_no_connection():
+    with app.connection_for_write() as connection:
+        pool = connection.default_channel.session.bind.pool
+    gc.disable()
+    try:
+        before = pool.checkedout()
+        prepare_embedded()
+        assert pool.checkedout() == before
+    finally:
+        gc.enable()
 
 
 def test_a_queue_is_served_only_by_a_worker_seen_lately(db):
