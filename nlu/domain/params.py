@@ -2,32 +2,15 @@
 
 from dataclasses import dataclass
 
+from annotation.domain import loop_options
 from annotation.domain.encoders import encoder_option
 from annotation.domain.model_spec import ModelSpec
 from annotation.domain.options import option
 from annotation.domain.problems import gettext_noop as _
 
 
-def _epochs(default: int) -> int:
-    return option(default, _("Epochs"), help=_("The most that training may take."), low=1, high=1000)
-
-
-def _patience(default: int) -> int:
-    advice = _("Stop after this many epochs with no gain on dev.")
-    return option(default, _("Patience"), help=advice, low=1, high=1000)
-
-
 def _batch_size(default: int) -> int:
-    advice = _("Small projects and long texts get smaller batches.")
-    return option(default, _("Batch size"), help=advice, low=1, high=1024)
-
-
-def _learning_rate(default: float) -> float:
-    return option(default, _("Learning rate"), low=1e-6, high=1)
-
-
-def _dropout(default: float) -> float:
-    return option(default, _("Dropout"), help=_("On the input of every layer."), low=0, high=0.9)
+    return loop_options.batch_size(default, most=1024)
 
 
 def _hidden_size() -> int:
@@ -53,11 +36,11 @@ class _Scheduled:
 
 @dataclass(frozen=True)
 class FastParams(_Scheduled):
-    epochs: int = _epochs(12)
-    patience: int = _patience(8)
+    epochs: int = loop_options.epochs(12)
+    patience: int = loop_options.patience(8)
     batch_size: int = _batch_size(64)
-    learning_rate: float = _learning_rate(0.006)
-    dropout: float = _dropout(0.4)
+    learning_rate: float = loop_options.learning_rate(0.006)
+    dropout: float = loop_options.dropout(0.4)
     vector_size: int = option(
         128, _("Embedding size"), help=_("Named word vectors are mapped to this size."), low=2, high=2000
     )
@@ -83,14 +66,14 @@ class FastParams(_Scheduled):
 @dataclass(frozen=True)
 class AccurateParams(_Scheduled):
     encoder: str = encoder_option()
-    epochs: int = _epochs(4)
-    patience: int = _patience(4)
+    epochs: int = loop_options.epochs(4)
+    patience: int = loop_options.patience(4)
     batch_size: int = _batch_size(32)
-    learning_rate: float = _learning_rate(0.0001)
+    learning_rate: float = loop_options.learning_rate(0.0001)
     head_learning_rate: float = option(
         0.003, _("Learning rate of the new layers"), help=_("Those above the encoder."), low=1e-6, high=1
     )
-    dropout: float = _dropout(0.2)
+    dropout: float = loop_options.dropout(0.2)
     label_smoothing: float = _label_smoothing()
     fast_epochs: int = option(
         FastParams.epochs,
@@ -103,18 +86,14 @@ class AccurateParams(_Scheduled):
 
 @dataclass(frozen=True)
 class AttentionRnnParams:
-    epochs: int = _epochs(30)
-    patience: int = _patience(6)
+    epochs: int = loop_options.epochs(30)
+    patience: int = loop_options.patience(6)
     batch_size: int = _batch_size(64)
-    optimiser: str = option("adam", _("Optimiser"), choices=("adam", "adagrad"))
-    learning_rate: float = _learning_rate(0.006)
-    dropout: float = _dropout(0.5)
-    averaging: bool = option(
-        True, _("Weight averaging"), help=_("Keep a moving average of the weights, not the last ones.")
-    )
-    vector_size: int = option(
-        128, _("Word vector size"), help=_("Named word vectors bring their own size."), low=2, high=2000
-    )
+    optimiser: str = loop_options.optimiser("adam")
+    learning_rate: float = loop_options.learning_rate(0.006)
+    dropout: float = loop_options.dropout(0.5)
+    averaging: bool = loop_options.averaging(True)
+    vector_size: int = loop_options.vector_size(128)
     hidden_size: int = _hidden_size()
     attention_size: int = option(
         64, _("Attention size"), help=_("Units in the network that weighs the words."), low=2, high=512

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from annotation.domain import loop_options
 from annotation.domain.model_spec import ModelSpec
 from annotation.domain.options import option
 from annotation.domain.problems import gettext_noop as _
@@ -10,16 +11,14 @@ from ranking.domain.params import shared
 
 @dataclass(frozen=True)
 class LstmEncoderParams:
-    epochs: int = shared.epochs(6)
-    patience: int = shared.patience(3)
+    epochs: int = loop_options.epochs(6)
+    patience: int = loop_options.patience(3)
     batch_size: int = shared.batch_size(32)
-    optimiser: str = shared.optimiser("adam")
-    learning_rate: float = shared.learning_rate(0.002)
-    dropout: float = shared.dropout(0.1)
-    averaging: bool = shared.averaging(True)
-    vector_size: int = option(
-        128, _("Word vector size"), help=_("Named word vectors bring their own size."), low=2, high=2000
-    )
+    optimiser: str = loop_options.optimiser("adam")
+    learning_rate: float = loop_options.learning_rate(0.002)
+    dropout: float = loop_options.dropout(0.1)
+    averaging: bool = loop_options.averaging(True)
+    vector_size: int = loop_options.vector_size(128)
     encoder_size: int = option(
         64, _("Encoder size"), help=_("Units in each LSTM that reads an utterance."), low=2, high=2000
     )
@@ -68,13 +67,13 @@ LSTM_ENCODER = ModelSpec(
 
 @dataclass(frozen=True)
 class BowDnnParams:
-    epochs: int = shared.epochs(6)
-    patience: int = shared.patience(3)
+    epochs: int = loop_options.epochs(6)
+    patience: int = loop_options.patience(3)
     batch_size: int = shared.batch_size(64)
-    optimiser: str = shared.optimiser("adam")
-    learning_rate: float = shared.learning_rate(0.002)
-    dropout: float = shared.dropout(0.1)
-    averaging: bool = shared.averaging(False)
+    optimiser: str = loop_options.optimiser("adam")
+    learning_rate: float = loop_options.learning_rate(0.002)
+    dropout: float = loop_options.dropout(0.1)
+    averaging: bool = loop_options.averaging(False)
     hidden_size: int = option(
         128, _("Hidden size"), help=_("Units in each of the six hidden layers."), low=2, high=10_000
     )
@@ -105,12 +104,12 @@ BOW_DNN = ModelSpec(
 
 @dataclass(frozen=True)
 class ListNetParams:
-    epochs: int = shared.epochs(5)
-    patience: int = shared.patience(2)
+    epochs: int = loop_options.epochs(5)
+    patience: int = loop_options.patience(2)
     batch_size: int = shared.batch_size(64)
-    optimiser: str = shared.optimiser("adam")
-    learning_rate: float = shared.learning_rate(0.03)
-    averaging: bool = shared.averaging(False)
+    optimiser: str = loop_options.optimiser("adam")
+    learning_rate: float = loop_options.learning_rate(0.03)
+    averaging: bool = loop_options.averaging(False)
     max_turns: int = shared.max_turns(5)
     max_words: int = shared.max_words(50)
     hash_bits: int = option(

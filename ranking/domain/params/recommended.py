@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from annotation.domain import loop_options
 from annotation.domain.encoders import encoder_option
 from annotation.domain.model_spec import ModelSpec
 from annotation.domain.options import option
@@ -11,10 +12,10 @@ from ranking.domain.params import shared
 
 @dataclass(frozen=True)
 class FastParams:
-    epochs: int = shared.epochs(6)
+    epochs: int = loop_options.epochs(6)
     batch_size: int = shared.batch_size(768)
-    learning_rate: float = shared.learning_rate(0.002)
-    dropout: float = shared.dropout(0.1)
+    learning_rate: float = loop_options.learning_rate(0.002)
+    dropout: float = loop_options.dropout(0.1)
     gram_dropout: float = option(
         0.5,
         _("N-gram dropout"),
@@ -51,12 +52,12 @@ FAST = ModelSpec(
 @dataclass(frozen=True)
 class AccurateParams:
     encoder: str = encoder_option()
-    epochs: int = shared.epochs(2)
-    patience: int = shared.patience(2)
+    epochs: int = loop_options.epochs(2)
+    patience: int = loop_options.patience(2)
     batch_size: int = shared.batch_size(8)
-    optimiser: str = shared.optimiser("adam")
-    learning_rate: float = shared.learning_rate(0.0001)
-    averaging: bool = shared.averaging(False)
+    optimiser: str = loop_options.optimiser("adam")
+    learning_rate: float = loop_options.learning_rate(0.0001)
+    averaging: bool = loop_options.averaging(False)
     max_turns: int = shared.max_turns(3)
     list_size: int = shared.list_size(10)
     negatives: int = shared.negatives(3)
