@@ -25,6 +25,8 @@ if PUBLIC_URL:
 ENCODERS = [name.strip() for name in env.list("MARUBATSU_ENCODERS", default=[])]
 ENCODERS = ENCODERS or [DEFAULT_ENCODER, MULTILINGUAL_ENCODER]
 
+PREDICTOR_URL = env.str("PREDICTOR_URL", "").rstrip("/")
+
 # Each key is a package with a `kind.KIND` that fits annotation.projects.kinds.TaskKind.
 TASK_KINDS = {"ranking": "ranking.kind.KIND", "nlu": "nlu.kind.KIND"}
 
@@ -44,6 +46,10 @@ INSTALLED_APPS = [
     "annotation.quality",
     "annotation.datasets",
     "annotation.training",
+    "annotation.inference",
+    "annotation.assistance",
+    "annotation.crowd",
+    "annotation.operations",
     "annotation.web",
     *TASK_KINDS,
 ]

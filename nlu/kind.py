@@ -1,34 +1,30 @@
 """Intents and slots, as the loop sees them."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 
 from django.utils.translation import gettext
 
 from annotation.domain import Json
-from annotation.domain.formats import Format
+from annotation.domain.analysis import Analysis
+from annotation.domain.assistance import Assistance
+from annotation.domain.consensus import Consensus
+from annotation.domain.formats import Formats
 from annotation.domain.judgments import Judgments, Verdict
 from annotation.domain.model_spec import Arm, ModelSpec
 from annotation.domain.problems import Problem
 from annotation.domain.problems import gettext_noop as _
 from annotation.domain.shapes import validate
-from annotation.domain.survey import Observations
 from annotation.domain.tokens import tokenise
 from annotation.projects.kinds import TaskKind
 from annotation.projects.models import Project
 from annotation.web.templating import percent
-from nlu import demo, labels
-from nlu.domain import examples, majority, paper, records, tagging
+from nlu import demo, formats, labels
+from nlu.domain import analysis, assistance, consensus, examples, paper, records, tagging
 from nlu.domain.metrics import score_predictions
 from nlu.domain.params import MODELS
+from nlu.domain.rules import Rules
 from nlu.domain.spans import as_slots, as_spans, split_at_edges, to_tags
-from nlu.formats import seq
 from nlu.models import Intent
-
-
-@dataclass(frozen=True)
-class Rules:
-    """A majority needs no settings."""
 
 
 class Nlu:
@@ -38,7 +34,10 @@ class Nlu:
     rules: type = Rules
     scale: Mapping[str, str] = {}
     models: Mapping[str, ModelSpec] = MODELS
-    formats: Mapping[str, Format] = {"seq": seq}
+    formats: Formats = formats
+    analysis: Analysis = analysis
+    assistance: Assistance = assistance
+    consensus: Consensus = consensus
     demo_slug = demo.SLUG
     tallies: Mapping[str, str] = {
         "spans": _("Agreed spans"),
@@ -50,6 +49,7 @@ class Nlu:
     add_final = staticmethod(records.add_final)
     record = staticmethod(records.record)
     report = staticmethod(paper.report)
+    current_names = staticmethod(labels.current_names)
     label_set = staticmethod(labels.label_set)
     model_input = staticmethod(examples.model_input)
 
@@ -102,23 +102,6 @@ class Nlu:
 
     def decide(self, answer: Json, final: Json | None, rules: Rules) -> Json:
         return (final or {}) | answer
-
-    def merge(self, judgments: Judgments, overlap: int, rules: Rules) -> Verdict:
-        return majority.merge(judgments, overlap)
-
-    def seats_needed(self, judgments: Judgments, overlap: int, rules: Rules) -> int:
-        return overlap
-
-    def observe(self, judgments: Judgments) -> Observations:
-        answers = judgments.answers.items()
-        return Observations(
-            units=[{name: answer["intent"] for name, answer in answers if "intent" in answer}],
-            spans={
-                name: {(span.label, span[:2]) for span in as_spans(answer["slots"])}
-                for name, answer in answers
-                if "slots" in answer
-            },
-        )
 
     def warnings(self, project: Project) -> list[str]:
         if project.intents.exists() or project.slots.exists():

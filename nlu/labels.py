@@ -1,6 +1,7 @@
 """A project's intents and slots."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from itertools import chain
 
 from django.db import transaction
@@ -10,6 +11,7 @@ from annotation.domain.problems import Problem
 from annotation.projects.models import Project
 from annotation.quality.models import Decision
 from annotation.work.models import Answer
+from nlu.domain.tagging import renamed
 from nlu.models import Intent, Slot
 
 
@@ -41,6 +43,14 @@ def names_in(labels: Iterable[Json]) -> dict[type[Intent | Slot], set[str]]:
             names[Intent].add(label["intent"])
         names[Slot].update(slot["label"] for slot in label.get("slots", ()))
     return names
+
+
+def current_names(project: Project) -> Callable[[Json], Json]:
+    intents, slots = (
+        {old: name for name, former in labels.values_list("name", "former_names") for old in former}
+        for labels in (project.intents, project.slots)
+    )
+    return partial(renamed, intents=intents, slots=slots)
 
 
 def add_labels(project: Project, model: type[Intent | Slot], descriptions: dict[str, str]) -> None:

@@ -8,6 +8,8 @@ from annotation.projects.models import Project
 class Label(models.Model):
     name = models.CharField(_("Name"), max_length=MAX_NAME)
     description = models.CharField(_("Description"), max_length=500, blank=True)
+    retired = models.BooleanField(default=False)  # no longer offered, but kept in the answers that have it
+    former_names = models.JSONField(default=list)  # its own, and those of the labels merged into it
 
     class Meta:
         abstract = True

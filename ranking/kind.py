@@ -1,12 +1,15 @@
 """Ranking, as the loop sees it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from django.db.models import Min
 from django.utils.translation import gettext
 
 from annotation.domain import Json
-from annotation.domain.formats import Format
+from annotation.domain.analysis import Analysis
+from annotation.domain.assistance import Assistance
+from annotation.domain.consensus import Consensus
+from annotation.domain.formats import Formats
 from annotation.domain.judgments import Judgments, Status, Verdict
 from annotation.domain.model_spec import Arm, ModelSpec
 from annotation.domain.problems import gettext_noop as _
@@ -14,11 +17,20 @@ from annotation.domain.splits import TEST
 from annotation.projects.kinds import TaskKind
 from annotation.projects.models import Project
 from annotation.web.templating import decimal
-from ranking import demo
-from ranking.domain import examples, finds, grading, paper, predictions, records, scores
+from ranking import demo, formats
+from ranking.domain import (
+    analysis,
+    assistance,
+    consensus,
+    examples,
+    grading,
+    paper,
+    predictions,
+    records,
+    scores,
+)
 from ranking.domain.params import MODELS
 from ranking.domain.rules import SYMBOLS, Rules
-from ranking.formats import dbdc
 
 
 class Ranking:
@@ -28,7 +40,10 @@ class Ranking:
     rules: type = Rules
     scale: Mapping[str, str] = dict(reversed(SYMBOLS.items()))
     models: Mapping[str, ModelSpec] = MODELS
-    formats: Mapping[str, Format] = {"dbdc": dbdc}
+    formats: Formats = formats
+    analysis: Analysis = analysis
+    assistance: Assistance = assistance
+    consensus: Consensus = consensus
     demo_slug = demo.SLUG
     tallies: Mapping[str, str] = {
         "scored": _("Candidates with a score"),
@@ -44,8 +59,6 @@ class Ranking:
     lay_out = staticmethod(grading.lay_out)
     lay_out_again = staticmethod(grading.lay_out_again)
     decide = staticmethod(scores.decide)
-    seats_needed = staticmethod(finds.seats_needed)
-    observe = staticmethod(scores.observe)
     present_answer = staticmethod(grading.present_answer)
     model_input = staticmethod(examples.model_input)
     report = staticmethod(paper.report)
@@ -77,6 +90,9 @@ class Ranking:
     def learn_labels(self, project: Project, imported: Iterable[Judgments]) -> None:
         """The three grades are fixed."""
 
+    def current_names(self, project: Project) -> Callable[[Json], Json]:
+        return lambda label: label
+
     def needs_answers(self, final: Json) -> bool:
         return not all(final["candidates"])
 
@@ -85,9 +101,6 @@ class Ranking:
 
     def clean_answer(self, project: Project, content: Json, layout: Json, answer: object) -> Json:
         return grading.clean_answer(content, layout, answer, project.rules)
-
-    def merge(self, judgments: Judgments, overlap: int, rules: Rules) -> Verdict:
-        return scores.merge(judgments, rules)
 
     def warnings(self, project: Project) -> list[str]:
         waiting = project.items.exclude(score__status=Status.LABELLED)

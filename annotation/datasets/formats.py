@@ -39,7 +39,7 @@ class Plan(NamedTuple):
 
 def all_formats() -> dict[str, Format]:
     """Native comes last, as it takes any named file that no other format knows."""
-    return {name: each for kind in all_kinds().values() for name, each in kind.formats.items()} | {
+    return {name: each for kind in all_kinds().values() for name, each in kind.formats.READERS.items()} | {
         "native": NATIVE
     }
 

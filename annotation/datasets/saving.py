@@ -8,7 +8,6 @@ from annotation.datasets.report import Report
 from annotation.datasets.splitting import Dealer
 from annotation.domain import Json
 from annotation.domain.problems import Problem, located
-from annotation.domain.text import normalise
 from annotation.projects.models import Item, Member, Project
 from annotation.quality.judging import annotator_names
 from annotation.quality.models import Decision
@@ -31,9 +30,8 @@ class Saver:
         self.annotators |= {member.name: member for member in imported}
 
     def save(self, records: Sequence[Record]) -> None:
-        stored = {
-            item.key: item for item in self.project.items.filter(key__in=[record.key for record in records])
-        }
+        known = Item.objects.filter(project=self.project, key__in=[record.key for record in records])
+        stored = {item.key: item for item in known}
         items = dict(stored)
         for record in records:
             if record.key in items:
@@ -56,22 +54,24 @@ class Saver:
     def _new_item(self, record: Record) -> Item:
         self.report.added += 1
         content = record.judgments.content
-        return Item(
+        item = Item(
             project=self.project,
             key=record.key,
             content=content,
             meta=record.meta,
-            search_text="\n".join(map(normalise, [record.key, record.group, *self.kind.texts(content)])),
             group=record.group,
             group_digest=record.group_digest,
             split=record.split or self.dealer.split_of(record.group_digest),
             split_is_named=record.split is not None,
             overlap=record.overlap or self.overlap or self.project.overlap,
         )
+        item.index(self.kind.texts(content))
+        return item
 
     def _compare(self, item: Item, record: Record) -> None:
         content = record.judgments.content
-        if self.kind.identity(item.content) != self.kind.identity(content):
+        known = [each for each in (item.content, item.unmasked) if each]
+        if self.kind.identity(content) not in map(self.kind.identity, known):
             problem = Problem("The id “{id}” already belongs to a record with other text.", id=record.key)
             raise problem.at(file=record.file, line=record.line)
         self.report.already_there += 1
@@ -79,7 +79,7 @@ class Saver:
         self.report.kept_details += (
             record.meta not in (None, item.meta)
             or record.group not in ("", item.group)
-            or content != item.content
+            or content not in known
         )
 
     def _save_answers(self, pairs: list[tuple[Item, Record]]) -> set[int]:

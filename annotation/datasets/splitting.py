@@ -17,7 +17,8 @@ class Dealer:
         """`coming` has the (group digest, named split) of each record that is about to be stored."""
         self.project = project
         self.seen: dict[str, str] = {}
-        for group, split in [*project.items.order_by("pk").values_list("group_digest", "split"), *coming]:
+        stored = Item.objects.filter(project=project).order_by("pk").values_list("group_digest", "split")
+        for group, split in [*stored, *coming]:
             if split:
                 self.seen.setdefault(group, split)
 

@@ -1,6 +1,6 @@
 """A file format is a module that turns files into native records, which are then checked as any other."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from annotation.domain import Json
@@ -21,3 +21,10 @@ class Format(Protocol):
 
     def read(self, files: Sequence[Source], split: str | None) -> Iterator[Raw]:
         """`split` is the one that the import names. A format that only numbers rows puts it in the ids."""
+
+
+class Formats(Protocol):
+    """A kind's `formats` package."""
+
+    READERS: Mapping[str, Format]
+    """What it reads beside native records."""

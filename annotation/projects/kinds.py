@@ -1,17 +1,19 @@
 """How a kind of task plugs into the loop. The loop never asks which kind it has."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Protocol
 
 from django.conf import settings
 from django.utils.module_loading import import_string
 
 from annotation.domain import Json
-from annotation.domain.formats import Format
+from annotation.domain.analysis import Analysis
+from annotation.domain.assistance import Assistance
+from annotation.domain.consensus import Consensus
+from annotation.domain.formats import Formats
 from annotation.domain.judgments import Judgments, Verdict
 from annotation.domain.model_spec import Arm, ModelSpec
 from annotation.domain.outcomes import Outcomes
-from annotation.domain.survey import Observations
 
 if TYPE_CHECKING:
     from annotation.projects.models import Project
@@ -30,8 +32,10 @@ class TaskKind(Protocol):
     scale: Mapping[str, str]
     """If its labels are ordered: the caption of each, from the worst up."""
     models: Mapping[str, ModelSpec]
-    formats: Mapping[str, Format]
-    """What it reads beside native records."""
+    formats: Formats
+    analysis: Analysis
+    assistance: Assistance
+    consensus: Consensus
     demo_slug: str
 
     def create_demo(self, project: "Project") -> list[Json]:
@@ -57,6 +61,9 @@ class TaskKind(Protocol):
         """What must stay within one split when the record names no group."""
 
     def learn_labels(self, project: "Project", imported: Iterable[Judgments]) -> None: ...
+
+    def current_names(self, project: "Project") -> Callable[[Json], Json]:
+        """What gives an older label, answer, example or prediction the names that its labels have now."""
 
     def add_final(self, stored: Json, new: Json) -> Json:
         """Fill the gaps of a final label; raise a Problem where the two differ."""
@@ -85,13 +92,6 @@ class TaskKind(Protocol):
 
     def decide(self, answer: Json, final: Json | None, rules: Any) -> Json:
         """The final label that an answer makes. What it leaves out stays as in `final`."""
-
-    def merge(self, judgments: Judgments, overlap: int, rules: Any) -> Verdict: ...
-
-    def seats_needed(self, judgments: Judgments, overlap: int, rules: Any) -> int:
-        """The overlap, or more where the answers so far call for it."""
-
-    def observe(self, judgments: Judgments) -> Observations: ...
 
     def warnings(self, project: "Project") -> list[str]:
         """What in the set-up keeps answers from becoming labels."""

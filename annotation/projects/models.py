@@ -6,8 +6,10 @@ from django.db.models import F, Q
 from django.utils.translation import gettext_lazy as _
 
 from annotation.accounts.models import User
+from annotation.domain.gold import GoldRules
 from annotation.domain.options import parse_options
-from annotation.domain.text import MAX_NAME
+from annotation.domain.privacy import has_personal
+from annotation.domain.text import MAX_NAME, normalise
 from annotation.projects.kinds import TaskKind, all_kinds
 
 MAX_OVERLAP = 100
@@ -43,6 +45,7 @@ class Project(models.Model):
     dev_share = models.PositiveSmallIntegerField(_("Dev %"), default=10)
     test_share = models.PositiveSmallIntegerField(_("Test %"), default=10)
     rule_values = models.JSONField(default=dict, blank=True)
+    gold_values = models.JSONField(default=dict, blank=True)
     synthetic = models.BooleanField(default=False)
     scoring_requested = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
@@ -54,6 +57,10 @@ class Project(models.Model):
     @property
     def rules(self) -> Any:
         return parse_options(self.kind.rules, self.rule_values)
+
+    @property
+    def gold_rules(self) -> GoldRules:
+        return parse_options(GoldRules, self.gold_values)
 
     @property
     def train_share(self) -> int:
@@ -79,6 +86,13 @@ def covers(role: str, needed: str) -> bool:
     return Role.values.index(role) >= Role.values.index(needed)
 
 
+class Standing(models.TextChoices):
+    NEW = "new", _("Not started")  # practice and the test come first
+    QUALIFIED = "qualified", _("Qualified")
+    FAILED = "failed", _("Failed the test")
+    PAUSED = "paused", _("Paused")  # fell below the bar on hidden gold
+
+
 class Member(models.Model):
     """An account's place in a project, or an annotator known only by a name in an imported file."""
 
@@ -88,6 +102,10 @@ class Member(models.Model):
     role = models.CharField(max_length=20, choices=Role, default=Role.ANNOTATOR)
     active = models.BooleanField(default=True)
     rejected = models.BooleanField(default=False)
+    standing = models.CharField(max_length=10, choices=Standing, default=Standing.NEW)
+    # Someone who is let back in is judged afresh, or the same mistakes would pause them again.
+    judged_since = models.DateTimeField(null=True)
+    reliability = models.JSONField(null=True)  # as last estimated; it can always be estimated again
 
     class Meta:
         constraints = [
@@ -106,7 +124,21 @@ class Invitation(models.Model):
     expires_at = models.DateTimeField()
 
 
+class Privacy(models.TextChoices):
+    CLEAN = "clean"
+    SUSPECT = "suspect"  # no crowd worker gets it until a researcher has looked
+    MASKED = "masked"
+    ALLOWED = "allowed"
+
+
+class _InUse(models.Manager["Item"]):
+    def get_queryset(self) -> models.QuerySet["Item"]:
+        return super().get_queryset().filter(withdrawn=False)
+
+
 class Item(models.Model):
+    """`project.items` has those in use; `Item.objects` has all."""
+
     project = models.ForeignKey(Project, models.CASCADE, related_name="items")
     key = models.CharField(max_length=MAX_NAME)  # the record's id
     content = models.JSONField()
@@ -121,8 +153,15 @@ class Item(models.Model):
     # Whatever could change the label raises `version`, and scoring catches up with it.
     version = models.PositiveIntegerField(default=1)
     scored_version = models.PositiveIntegerField(default=0)
+    withdrawn = models.BooleanField(default=False)
+    privacy = models.CharField(max_length=10, choices=Privacy, default=Privacy.CLEAN)
+    unmasked = models.JSONField(null=True)  # the content as it was imported, while it is masked
+
+    objects = models.Manager["Item"]()
+    in_use = _InUse()
 
     class Meta:
+        default_manager_name = "in_use"
         constraints = [models.UniqueConstraint(fields=["project", "key"], name="id_once_per_project")]
         indexes = [
             models.Index(fields=["project", "group_digest"], name="item_by_group"),
@@ -134,3 +173,8 @@ class Item(models.Model):
     @property
     def title(self) -> str:
         return self.project.kind.texts(self.content)[0]
+
+    def index(self, texts: list[str]) -> None:
+        """Set what follows from the content's texts."""
+        self.search_text = "\n".join(map(normalise, [self.key, self.group, *texts]))
+        self.privacy = Privacy.SUSPECT if has_personal(texts) else Privacy.CLEAN

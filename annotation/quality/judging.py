@@ -33,7 +33,7 @@ def judge(project: Project, items: Sequence[Item]) -> list[Judged]:
     for item in items:
         by_name = sorted((names[member_id], value) for member_id, value in answers[item.pk].items())
         judgments = Judgments(item.content, dict(by_name), finals.get(item.pk))
-        judged.append(Judged(item, judgments, kind.merge(judgments, item.overlap, rules)))
+        judged.append(Judged(item, judgments, kind.consensus.merge(judgments, item.overlap, rules)))
     return judged
 
 

@@ -23,7 +23,7 @@ FRESH_FOR = timedelta(minutes=1)
 def compute(project: Project, progress: Progress) -> Json:
     kind, survey, total = project.kind, Survey(), project.items.count()
     for _, judgments, _ in judge_all(project, project.items.all()):
-        survey.add(list(judgments.answers), kind.observe(judgments))
+        survey.add(list(judgments.answers), kind.consensus.observe(judgments))
         progress.report(fraction=min(1, survey.items / max(1, total)))
     timed = Answer.objects.filter(assignment__project=project, assignment__state=Seat.SUBMITTED)
     times = list(timed.exclude(seconds=None).order_by().values_list("assignment__member", "seconds"))

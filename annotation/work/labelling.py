@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from annotation.domain.problems import Problem
 from annotation.projects.models import Item, Member
-from annotation.work import seats
+from annotation.work import seats, suggestions
 from annotation.work.marks import mark_changed
 from annotation.work.models import ANSWERED, Assignment, Seat
 
@@ -23,7 +23,7 @@ def claim(member: Member) -> Assignment | None:
     assignment = member.assignments.filter(state=Seat.LEASED).first()
     if assignment is None:
         seats.expire_leases(project)
-        seat = seats_for(member, Seat.OPEN).order_by("unstarted", "item").first()
+        seat = seats_for(member, Seat.OPEN).order_by("unstarted", "priority", "item").first()
         if seat is None:
             return None
         assignment = _sit(member, seat)
@@ -43,6 +43,7 @@ def _sit(member: Member, seat: Assignment) -> Assignment:
     seat.member = member
     so_far = seats.answers_so_far([seat.item])[seat.item_id]
     seat.layout = member.project.kind.lay_out(so_far, seat.item.overlap, member.project.rules)
+    suggestions.attach(seat)
     return seat
 
 

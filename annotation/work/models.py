@@ -12,11 +12,36 @@ class Seat(models.TextChoices):
     SUBMITTED = "submitted", _("Counted")
     SURPLUS = "surplus", _("Surplus")  # answered after the seat had gone to someone else
     REJECTED = "rejected", _("Rejected")
+    CHECKED = "checked", _("Gold")  # marked against the known answer, and never a vote
     SKIPPED = "skipped", _("Skipped")
     EXPIRED = "expired", _("Expired")
 
 
-ANSWERED = (Seat.SUBMITTED, Seat.SURPLUS, Seat.REJECTED)
+ANSWERED = (Seat.SUBMITTED, Seat.SURPLUS, Seat.REJECTED, Seat.CHECKED)
+
+
+class Use(models.TextChoices):
+    HIDDEN = "hidden", _("Hidden gold")
+    TEST = "test", _("Qualification test")
+    PRACTICE = "practice", _("Practice")
+
+
+class Gold(models.Model):
+    """An item's known answer. The item takes no more votes."""
+
+    item = models.OneToOneField(Item, models.CASCADE, primary_key=True, related_name="gold")
+    project = models.ForeignKey(Project, models.CASCADE, related_name="gold")
+    value = models.JSONField()  # in the form of a stored answer
+    use = models.CharField(_("Use"), max_length=10, choices=Use, default=Use.HIDDEN)
+    explanation = models.TextField(_("Explanation"), blank=True, max_length=2000)
+
+
+class Suggestion(models.Model):
+    """What a model would answer. It is never a vote."""
+
+    item = models.OneToOneField(Item, models.CASCADE, primary_key=True, related_name="suggestion")
+    value = models.JSONField()  # in the form of a stored answer
+    run_number = models.PositiveIntegerField()
 
 
 class Assignment(models.Model):
@@ -28,7 +53,15 @@ class Assignment(models.Model):
     state = models.CharField(max_length=10, choices=Seat, default=Seat.OPEN)
     # Open seats on items that no one has started wait until the started items are complete.
     unstarted = models.BooleanField(default=True)
+    priority = models.IntegerField(default=0)  # among the unstarted seats, the lowest goes first
     layout = models.JSONField(null=True)
+    # The model's answer when the item was handed out. It is kept where it was withheld too, to compare.
+    suggestion = models.JSONField(null=True)
+    saw_suggestion = models.BooleanField(default=False)
+    # A gold item is handed out beside the seats: it takes none, and is marked instead of counted.
+    gold_use = models.CharField(max_length=10, choices=Use, blank=True)
+    right = models.PositiveSmallIntegerField(default=0)
+    judged = models.PositiveSmallIntegerField(default=0)
     leased_at = models.DateTimeField(null=True)
     expires_at = models.DateTimeField(null=True)
     answered_at = models.DateTimeField(null=True)
@@ -41,7 +74,7 @@ class Assignment(models.Model):
             ),
         ]
         indexes = [
-            models.Index(fields=["project", "state", "unstarted", "item"], name="seat_order"),
+            models.Index(fields=["project", "state", "unstarted", "priority", "item"], name="seat_order"),
             models.Index(fields=["member", "state", "answered_at"], name="seats_of_member"),
         ]
 

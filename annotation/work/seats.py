@@ -18,7 +18,7 @@ def reconcile(project: Project, item_ids: Iterable[int]) -> None:
     for batch in batched(item_ids):
         seats: dict[tuple[int, str], list[int]] = defaultdict(list)
         rows = (
-            Assignment.objects.filter(item__in=batch)
+            Assignment.objects.filter(item__in=batch, gold_use="")
             .exclude(state=Seat.SURPLUS, member__rejected=True)
             .order_by("answered_at", "pk")
         )
@@ -55,13 +55,12 @@ def reconcile(project: Project, item_ids: Iterable[int]) -> None:
 
 def _seats_wanted(project: Project, item_ids: list[int]) -> dict[int, int]:
     """The overlap, or what the kind asks once someone has answered here. Imported votes alone add no seat."""
-    items = Item.objects.filter(pk__in=item_ids).order_by("pk")
-    rows = items.values_list("pk", "overlap", "needs_answers")
-    wanted = {pk: overlap if needed else 0 for pk, overlap, needed in rows}
+    items = Item.in_use.filter(pk__in=item_ids, needs_answers=True, gold=None)
+    wanted = dict.fromkeys(sorted(item_ids), 0) | dict(items.values_list("pk", "overlap"))
     given_here = {"assignments__state": Seat.SUBMITTED, "assignments__member__user__isnull": False}
-    answered = {item.pk: item for item in items.filter(needs_answers=True, **given_here)}
+    answered = {item.pk: item for item in items.filter(**given_here)}
     for pk, judgments in answers_so_far(answered.values()).items():
-        wanted[pk] = project.kind.seats_needed(judgments, answered[pk].overlap, project.rules)
+        wanted[pk] = project.kind.consensus.seats_needed(judgments, answered[pk].overlap, project.rules)
     return wanted
 
 

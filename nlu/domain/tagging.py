@@ -1,5 +1,7 @@
 """What makes a tagger's answer valid under a project's labels."""
 
+from collections.abc import Mapping
+
 from annotation.domain import Json
 from annotation.domain.problems import Problem, located
 from annotation.domain.shapes import validate
@@ -31,3 +33,15 @@ def clean_answer(text: str, sent: object, label_set: Json) -> Json:
                     slot=slot["label"],
                 )
     return answer
+
+
+def renamed(label: Json, intents: Mapping[str, str], slots: Mapping[str, str]) -> Json:
+    """Anything that has `intent` or `slots`, under the new names."""
+    changed = dict(label)
+    if label.get("intent") in intents:
+        changed["intent"] = intents[label["intent"]]
+    if slots and label.get("slots"):
+        changed["slots"] = [
+            slot | {"label": slots.get(slot["label"], slot["label"])} for slot in label["slots"]
+        ]
+    return changed

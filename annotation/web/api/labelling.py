@@ -83,4 +83,7 @@ def _next(member: Member, lease: Assignment | None) -> Json:
 def _present(member: Member, own: Assignment) -> Json:
     assert own.layout is not None
     shown = member.project.kind.present(member.project, own.item.content, own.layout)
-    return {"assignment": own.pk, "item": {"id": own.item.key, **shown}}
+    reply = {"assignment": own.pk, "item": {"id": own.item.key, **shown}}
+    if own.saw_suggestion and own.suggestion:
+        reply["suggestion"] = member.project.kind.present_answer(own.layout, own.suggestion)
+    return reply

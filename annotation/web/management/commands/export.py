@@ -1,9 +1,10 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from annotation.datasets.exporting import MERGE_METHODS, export_records
+from annotation.datasets.exporting import export_records
 from annotation.domain.jsonl import to_line
 from annotation.domain.splits import SPLITS
+from annotation.quality.merging import MERGE_METHODS
 from annotation.quality.scoring import score
 from annotation.web import console
 
@@ -24,5 +25,5 @@ class Command(console.Command):
         project = console.find_project(options.project)
         score(project)
         with console.output_to(options.output, self.stdout) as output:
-            for record in export_records(project, options.split):
+            for record in export_records(project, options.split, options.merge):
                 output.write(to_line(record))

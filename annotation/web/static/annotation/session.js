@@ -145,7 +145,7 @@ export class Session {
     this.#current = reply;
     this.#undoable = [];
     clearTimeout(this.#retry);
-    const { assignment, item, answer, reason } = reply;
+    const { assignment, item, answer, suggestion, reason } = reply;
     const draft = this.#drafts.get(assignment);
     for (const id of ["finished", "all_reserved"]) byId(id).hidden = reason !== id;
     byId("flag").disabled = !assignment;
@@ -158,16 +158,17 @@ export class Session {
     this.#markAddress(draft || this.#isRevisit);
     if (!assignment) return this.#retryLater();
     byId("screen").dataset.item = item.id;
-    this.work = draft?.work ?? this.#screen.workFrom(item, answer);
+    this.work = draft?.work ?? this.#screen.workFrom(item, answer ?? suggestion);
     scrollTo(0, 0);
     this.#screen.show(item, this.work);
     if (draft) this.#explain(draft);
+    else if (suggestion && !answer) this.say(word("suggested"), "");
   }
 
   /** A draft over a saved answer must not pass for that answer, and Undo must lead back to it. */
   #explain(draft) {
-    const { item, answer } = this.#current;
-    this.#undoable = [this.#screen.workFrom(item, answer)];
+    const { item, answer, suggestion } = this.#current;
+    this.#undoable = [this.#screen.workFrom(item, answer ?? suggestion)];
     if (draft.sent) this.say(word("unconfirmed"), "error");
     else if (answer) this.say(word("unsavedEdit"));
   }

@@ -1,0 +1,1 @@
+"""Paid campaigns: strangers come by one link, and leave with a code."""

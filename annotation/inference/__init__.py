@@ -1,0 +1,1 @@
+"""The live model, and the process that keeps it loaded."""

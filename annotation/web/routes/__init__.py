@@ -1,0 +1,12 @@
+"""The pages' addresses, by subject."""
+
+from django.urls import include, path
+
+from annotation.web.routes import assistance, data, inference, site, work, workbench
+
+_SUBJECTS = (site, work, data, workbench, inference, assistance)
+
+urlpatterns = [
+    *site.AT_ROOT,
+    path("p/<str:slug>/", include([route for subject in _SUBJECTS for route in subject.IN_PROJECT])),
+]

@@ -1,0 +1,5 @@
+"""Using a model."""
+
+from django.urls import URLPattern
+
+IN_PROJECT: list[URLPattern] = []

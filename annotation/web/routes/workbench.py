@@ -1,0 +1,16 @@
+"""Training models, and reading their results."""
+
+from django.urls import URLPattern, path
+
+from annotation.web.pages import runs, studies, vectors
+
+IN_PROJECT: list[URLPattern] = [
+    path("runs/", runs.runs, name="runs"),
+    path("runs/new/", runs.new_run, name="new-run"),
+    path("runs/<int:pk>/", runs.run, name="run"),
+    path("paper/", studies.studies, name="studies"),
+    path("paper/<int:pk>/", studies.study, name="study"),
+    path("paper/<int:pk>/cancel/", studies.cancel_study, name="cancel-study"),
+    path("vectors/", vectors.all_vectors, name="vectors"),
+    path("vectors/<int:pk>/", vectors.one_set, name="vector-set"),
+]
