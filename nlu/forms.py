@@ -29,16 +29,37 @@ class NewLabelsForm(forms.Form):
         return descriptions
 
 
-class IntentForm(forms.ModelForm):
+class _LabelForm(forms.ModelForm):
+    new_name = forms.CharField(
+        label=_("Name"),
+        required=False,
+        help_text=_("A new name reaches every answer, label and earlier run."),
+    )
+    retired = forms.BooleanField(
+        label=_("Retired"),
+        required=False,
+        help_text=_("Annotators are no longer offered it. The answers that have it keep it."),
+    )
+    field_order = ["new_name"]
+
+    def __init__(self, data: Any, instance: Intent | Slot) -> None:
+        super().__init__(data, instance=instance, initial={"new_name": instance.name})
+
+    def clean_new_name(self) -> str:
+        with as_field_error():
+            return check_name(self.cleaned_data["new_name"] or self.instance.name)
+
+
+class IntentForm(_LabelForm):
     class Meta:
         model = Intent
-        fields = ["description"]
+        fields = ["description", "retired"]
 
 
-class SlotForm(forms.ModelForm):
+class SlotForm(_LabelForm):
     class Meta:
         model = Slot
-        fields = ["description", "intents"]
+        fields = ["description", "intents", "retired"]
         labels = {"intents": _("Tied to these intents")}
         help_texts = {"intents": _("With none ticked, every intent allows the slot.")}
         widgets = {"intents": forms.CheckboxSelectMultiple({"class": "columns"})}

@@ -1,6 +1,6 @@
 """Intents and slots, as the loop sees them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from django.utils.translation import gettext
 
@@ -9,6 +9,7 @@ from annotation.domain.analysis import Analysis
 from annotation.domain.assistance import Assistance
 from annotation.domain.consensus import Consensus
 from annotation.domain.formats import Formats
+from annotation.domain.gold import Marking
 from annotation.domain.judgments import Judgments, Verdict
 from annotation.domain.model_spec import Arm, ModelSpec
 from annotation.domain.problems import Problem
@@ -19,7 +20,7 @@ from annotation.projects.kinds import TaskKind
 from annotation.projects.models import Project
 from annotation.web.templating import percent
 from nlu import demo, formats, labels
-from nlu.domain import analysis, assistance, consensus, examples, paper, records, tagging
+from nlu.domain import analysis, assistance, consensus, examples, marking, paper, records, tagging
 from nlu.domain.metrics import score_predictions
 from nlu.domain.params import MODELS
 from nlu.domain.rules import Rules
@@ -38,6 +39,7 @@ class Nlu:
     analysis: Analysis = analysis
     assistance: Assistance = assistance
     consensus: Consensus = consensus
+    marking: Marking = marking
     demo_slug = demo.SLUG
     tallies: Mapping[str, str] = {
         "spans": _("Agreed spans"),
@@ -73,12 +75,15 @@ class Nlu:
     def texts(self, content: Json) -> list[str]:
         return [content["text"]]
 
+    def rewrite(self, content: Json, change: Callable[[str], str]) -> Json:
+        return {"text": change(content["text"])}
+
     def default_group(self, content: Json) -> str:
         return content["text"]
 
     def learn_labels(self, project: Project, imported: Iterable[Judgments]) -> None:
         given = (label for each in imported for label in [*each.answers.values(), each.final or {}])
-        for model, names in labels.names_in(given).items():
+        for model, names in labels.names_in(map(labels.current_names(project), given)).items():
             labels.add_labels(project, model, dict.fromkeys(sorted(names), ""))
 
     def needs_answers(self, final: Json) -> bool:
@@ -89,10 +94,16 @@ class Nlu:
 
     def present(self, project: Project, content: Json, layout: Json) -> Json:
         tokens = examples.model_input(content)["tokens"]
-        return {"text": content["text"], "tokens": tokens, "labels": labels.describe_labels(project)}
+        return {
+            "text": content["text"],
+            "tokens": tokens,
+            "labels": labels.describe_labels(project, retired=False),
+        }
 
     def clean_answer(self, project: Project, content: Json, layout: Json, answer: object) -> Json:
-        return tagging.clean_answer(content["text"], answer, labels.label_set(project))
+        # A screen that was opened before a label was renamed still sends the old name.
+        given = labels.current_names(project)(validate(records.Labels, answer).clean(content["text"]))
+        return tagging.check_answer(given, labels.label_set(project, retired=False))
 
     def present_answer(self, layout: Json, stored: Json) -> Json:
         return stored

@@ -1,10 +1,12 @@
 """A project's intents and slots."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import partial
 from itertools import chain
+from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from annotation.domain import Json
 from annotation.domain.problems import Problem
@@ -15,21 +17,18 @@ from nlu.domain.tagging import renamed
 from nlu.models import Intent, Slot
 
 
-def describe_labels(project: Project) -> Json:
-    ties: dict[int, list[str]] = {}
-    for slot_id, intent in project.slots.order_by("intents").values_list("pk", "intents__name"):
-        ties.setdefault(slot_id, []).extend([intent] if intent else [])
-    return {
-        "intents": list(project.intents.values("name", "description")),
-        "slots": [
-            {"name": name, "description": description, "intents": ties.get(pk, [])}
-            for pk, name, description in project.slots.values_list("pk", "name", "description")
-        ],
-    }
+def describe_labels(project: Project, **only: bool) -> Json:
+    slots: dict[str, Json] = {}
+    rows = project.slots.filter(**only).order_by("pk", "intents")
+    for name, description, intent in rows.values_list("name", "description", "intents__name"):
+        slot = slots.setdefault(name, {"name": name, "description": description, "intents": []})
+        slot["intents"] += [intent] if intent else []
+    intents = project.intents.filter(**only).values("name", "description")
+    return {"intents": list(intents), "slots": list(slots.values())}
 
 
-def label_set(project: Project) -> Json:
-    labels = describe_labels(project)
+def label_set(project: Project, **only: bool) -> Json:
+    labels = describe_labels(project, **only)
     return {
         "intents": [intent["name"] for intent in labels["intents"]],
         "slots": {slot["name"]: slot["intents"] for slot in labels["slots"]},
@@ -55,8 +54,20 @@ def current_names(project: Project) -> Callable[[Json], Json]:
 
 def add_labels(project: Project, model: type[Intent | Slot], descriptions: dict[str, str]) -> None:
     """Add those that are new. One that exists keeps its description and ties."""
+    refuse_former_names(model.objects.filter(project=project), descriptions)
     for name, description in descriptions.items():
         model.objects.get_or_create(project=project, name=name, defaults={"description": description})
+
+
+def siblings(label: Intent | Slot) -> QuerySet[Any]:
+    return type(label).objects.filter(project=label.project).exclude(pk=label.pk)
+
+
+def refuse_former_names(labels: QuerySet[Any], names: Collection[str]) -> None:
+    """Old files and runs still use a former name, so it can never mean anything else."""
+    for current, former in labels.values_list("name", "former_names"):
+        if taken := set(former).intersection(names):
+            raise Problem("“{name}” is a former name of “{current}”.", name=min(taken), current=current)
 
 
 def _is_used(label: Intent | Slot) -> bool:
@@ -69,7 +80,10 @@ def _is_used(label: Intent | Slot) -> bool:
 def delete_label(label: Intent | Slot) -> None:
     label.project.lock()
     if _is_used(label):
-        raise Problem("“{name}” occurs in answers or final labels, so it cannot be deleted.", name=label.name)
+        raise Problem(
+            "“{name}” occurs in answers or final labels, so it cannot be deleted. Retire or merge it.",
+            name=label.name,
+        )
     # A slot that lost its last tie would silently be allowed everywhere.
     for slot in label.slots.all() if isinstance(label, Intent) else ():
         if slot.intents.count() == 1:

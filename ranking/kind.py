@@ -10,6 +10,7 @@ from annotation.domain.analysis import Analysis
 from annotation.domain.assistance import Assistance
 from annotation.domain.consensus import Consensus
 from annotation.domain.formats import Formats
+from annotation.domain.gold import Marking
 from annotation.domain.judgments import Judgments, Status, Verdict
 from annotation.domain.model_spec import Arm, ModelSpec
 from annotation.domain.problems import gettext_noop as _
@@ -24,6 +25,7 @@ from ranking.domain import (
     consensus,
     examples,
     grading,
+    marking,
     paper,
     predictions,
     records,
@@ -44,6 +46,7 @@ class Ranking:
     analysis: Analysis = analysis
     assistance: Assistance = assistance
     consensus: Consensus = consensus
+    marking: Marking = marking
     demo_slug = demo.SLUG
     tallies: Mapping[str, str] = {
         "scored": _("Candidates with a score"),
@@ -83,6 +86,11 @@ class Ranking:
 
     def texts(self, content: Json) -> list[str]:
         return [part["text"] for part in [*reversed(content["context"]), *content["candidates"]]]
+
+    def rewrite(self, content: Json, change: Callable[[str], str]) -> Json:
+        return {
+            name: [part | {"text": change(part["text"])} for part in parts] for name, parts in content.items()
+        }
 
     def default_group(self, content: Json) -> str:
         return "\n".join(turn["text"] for turn in content["context"])

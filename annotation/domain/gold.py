@@ -1,10 +1,30 @@
 """Judging people by items whose answer is known."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple, Protocol
 
+from annotation.domain import Json
+from annotation.domain.judgments import Judgments, Verdict
 from annotation.domain.options import option
 from annotation.domain.problems import gettext_noop as _
+
+
+class Check(NamedTuple):
+    """One judgment set against the known answer, in words that a learner can be shown."""
+
+    subject: str
+    given: str
+    expected: str
+    is_right: bool
+
+
+class Marking(Protocol):
+    """A kind's `domain.marking` module."""
+
+    def known_answer(self, judgments: Judgments, verdict: Verdict, rules: Any) -> Json | None:
+        """What people agreed on, in the form of a stored answer. None if it could mark nothing."""
+
+    def checks(self, content: Json, known: Json, answer: Json, strict: bool) -> list[Check]: ...
 
 
 class Marks(NamedTuple):

@@ -11,6 +11,7 @@ from annotation.domain.analysis import Analysis
 from annotation.domain.assistance import Assistance
 from annotation.domain.consensus import Consensus
 from annotation.domain.formats import Formats
+from annotation.domain.gold import Marking
 from annotation.domain.judgments import Judgments, Verdict
 from annotation.domain.model_spec import Arm, ModelSpec
 from annotation.domain.outcomes import Outcomes
@@ -36,6 +37,7 @@ class TaskKind(Protocol):
     analysis: Analysis
     assistance: Assistance
     consensus: Consensus
+    marking: Marking
     demo_slug: str
 
     def create_demo(self, project: "Project") -> list[Json]:
@@ -56,6 +58,9 @@ class TaskKind(Protocol):
 
     def texts(self, content: Json) -> list[str]:
         """All that can be searched. The first stands for the item in lists."""
+
+    def rewrite(self, content: Json, change: Callable[[str], str]) -> Json:
+        """The content with each of those texts changed."""
 
     def default_group(self, content: Json) -> str:
         """What must stay within one split when the record names no group."""

@@ -6,6 +6,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from annotation.domain import Json
 from annotation.domain.judgments import Status
 from annotation.projects.models import Item, Member, Project
+from annotation.quality.gilding import follow_decision
 from annotation.quality.models import Decision, Flag
 from annotation.work import seats
 from annotation.work.marks import mark_changed
@@ -47,7 +48,7 @@ def decide(item: Item, reviewer: Member, answer: Json) -> None:
     project.lock()
     before = Decision.objects.filter(item=item).first()
     imported = (before.replaced if before.reviewer_id else before.value) if before else None
-    value = project.kind.decide(answer, imported, project.rules)
+    value = project.kind.decide(project.kind.current_names(project)(answer), imported, project.rules)
     Decision.objects.update_or_create(
         item=item, defaults={"value": value, "reviewer": reviewer, "replaced": imported}
     )
@@ -73,5 +74,6 @@ def close_flags(item: Item) -> None:
 def _follow(item: Item, needs_answers: bool) -> None:
     row = Item.objects.filter(pk=item.pk)
     row.update(needs_answers=needs_answers)
+    follow_decision(item)
     seats.reconcile(item.project, [item.pk])
     mark_changed(item.project, row)

@@ -4,13 +4,10 @@ from collections.abc import Mapping
 
 from annotation.domain import Json
 from annotation.domain.problems import Problem, located
-from annotation.domain.shapes import validate
-from nlu.domain.records import Labels
 
 
-def clean_answer(text: str, sent: object, label_set: Json) -> Json:
+def check_answer(answer: Json, label_set: Json) -> Json:
     """`label_set` is `{"intents": [name], "slots": {name: [intents it is tied to]}}`."""
-    answer = validate(Labels, sent).clean(text)
     intents, slots = label_set["intents"], label_set["slots"]
     if not intents and not slots:
         raise Problem("This project has no intents or slots yet. A researcher must define them first.")

@@ -76,7 +76,7 @@ def _next(member: Member, lease: Assignment | None) -> Json:
     if lease:
         return _present(member, lease)
     # Open too: a seat may have come free since the claim.
-    may_free_up = labelling.seats_for(member, Seat.LEASED, Seat.OPEN).exists()
+    may_free_up = labelling.seats_for(member, False, Seat.LEASED, Seat.OPEN).exists()
     return {"assignment": None, "reason": "all_reserved" if may_free_up else "finished"}
 
 

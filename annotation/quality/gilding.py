@@ -1,0 +1,77 @@
+"""Making items gold, and the rules by which gold judges people."""
+
+from django.db import transaction
+from django.db.models import QuerySet, Sum
+
+from annotation.domain import Json
+from annotation.domain.problems import Problem
+from annotation.projects.models import Item, Project
+from annotation.quality.judging import judge
+from annotation.work import seats
+from annotation.work.gold import mark_again
+from annotation.work.models import Gold, Use
+
+
+def known_answer(item: Item) -> Json | None:
+    project = item.project
+    [(_, judgments, verdict)] = judge(project, [item])
+    return project.kind.marking.known_answer(judgments, verdict, project.rules)
+
+
+@transaction.atomic
+def make_gold(item: Item, use: str = Use.HIDDEN, explanation: str = "") -> Gold:
+    """Freeze what is agreed now. An item that is gold already keeps its answer."""
+    project = item.project
+    project.lock()
+    gold = Gold.objects.filter(item=item).first() or Gold(
+        item=item, project=project, value=known_answer(item)
+    )
+    if not gold.value:
+        raise Problem("Only an item that people agreed on, or that has a final label, can become gold.")
+    gold.use, gold.explanation = use, explanation
+    gold.save()
+    seats.reconcile(project, [item.pk])
+    return gold
+
+
+@transaction.atomic
+def remove_gold(item: Item) -> None:
+    """The answers to it stay, but no longer count for or against anyone."""
+    item.project.lock()
+    Gold.objects.filter(item=item).delete()
+    item.assignments.update(right=0, judged=0)
+    seats.reconcile(item.project, [item.pk])
+
+
+def follow_decision(item: Item) -> None:
+    """A reviewer's word on a gold item mends the gold, and everyone's marks."""
+    gold = Gold.objects.filter(item=item)
+    if not gold.exists():
+        return
+    if value := known_answer(item):
+        gold.update(value=value)
+        mark_again(item.project, gold)
+    else:
+        remove_gold(item)
+
+
+@transaction.atomic
+def save_rules(project: Project, values: Json) -> None:
+    project.lock()
+    project.gold_values = values
+    project.save(update_fields=["gold_values"])
+    mark_again(project, project.gold.all())
+
+
+def gold_items(project: Project) -> QuerySet[Gold]:
+    """With the `right` and `judged` of all who answered, by which a wrong gold answer shows itself."""
+    sums = {name: Sum(f"item__assignments__{name}", default=0) for name in ("right", "judged")}
+    gold = project.gold.filter(item__withdrawn=False).select_related("item__project")
+    return gold.annotate(**sums).order_by("-use", "item")
+
+
+def judgments_in(project: Project, use: Use) -> int:
+    """How many judgments someone who gave all the known answers would make."""
+    marking, strict = project.kind.marking, project.gold_rules.strict
+    rows = project.gold.filter(use=use, item__withdrawn=False).values_list("item__content", "value")
+    return sum(len(marking.checks(content, known, known, strict)) for content, known in rows)

@@ -1,0 +1,37 @@
+"""Setting tags against gold. The intent is one judgment, and the slots together are another."""
+
+from annotation.domain import Json
+from annotation.domain.gold import Check
+from annotation.domain.judgments import Judgments, Status, Verdict
+from nlu.domain.rules import Rules
+from nlu.domain.spans import Span, as_spans
+
+NONE = "—"
+
+
+def known_answer(judgments: Judgments, verdict: Verdict, rules: Rules) -> Json | None:
+    label = {part: verdict.label[part] for part in ("intent", "slots") if part in verdict.label}
+    return label if verdict.status == Status.LABELLED else None
+
+
+def checks(content: Json, known: Json, answer: Json, strict: bool) -> list[Check]:
+    text, found = content["text"], []
+    if "intent" in known and "intent" in answer:
+        found.append(Check(text, answer["intent"], known["intent"], answer["intent"] == known["intent"]))
+    if "slots" in known and "slots" in answer:
+        given, expected = as_spans(answer["slots"]), as_spans(known["slots"])
+        if given or expected:  # tagging nothing where there is nothing shows no care
+            is_right = given == expected or (not strict and _meet(given, expected))
+            found.append(Check(text, _in_words(given, text), _in_words(expected, text), is_right))
+    return found
+
+
+def _meet(given: list[Span], expected: list[Span]) -> bool:
+    return len(given) == len(expected) and all(
+        one.label == other.label and one.start < other.end and other.start < one.end
+        for one, other in zip(given, expected, strict=True)
+    )
+
+
+def _in_words(spans: list[Span], text: str) -> str:
+    return ", ".join(f"{span.label}: {text[span.start : span.end]}" for span in spans) or NONE

@@ -1,0 +1,45 @@
+"""Setting grades against gold. Honest people differ a lot, so by default only ○ against × is wrong."""
+
+from annotation.domain import Json
+from annotation.domain.gold import Check
+from annotation.domain.judgments import Judgments, Verdict
+from ranking.domain.rules import CIRCLE, CROSS, SYMBOLS, TRIANGLE, Rules
+from ranking.domain.scores import final_of, votes_on
+
+OPPOSITE = {CIRCLE: CROSS, CROSS: CIRCLE}
+MOST_OPPOSED = 0.2
+
+
+def known_answer(judgments: Judgments, verdict: Verdict, rules: Rules) -> Json | None:
+    grades = [
+        label and _agreed_grade(judgments, index, rules)
+        for index, label in enumerate(verdict.label["candidates"])
+    ]
+    return {"grades": grades} if OPPOSITE.keys() & set(grades) else None
+
+
+def _agreed_grade(judgments: Judgments, index: int, rules: Rules) -> str | None:
+    """The grade of a majority that few people contradict outright."""
+    if final := final_of(judgments, index):
+        is_bad = final["score"] <= (rules.weight_t + rules.weight_x) / 2
+        return CIRCLE if final["correct"] else CROSS if is_bad else TRIANGLE
+    votes = list(votes_on(judgments, index).values())
+    grade = max(SYMBOLS, key=votes.count)
+    opposed = sum(vote == OPPOSITE.get(grade) for vote in votes)
+    return grade if 2 * votes.count(grade) > len(votes) and opposed < MOST_OPPOSED * len(votes) else None
+
+
+def checks(content: Json, known: Json, answer: Json, strict: bool) -> list[Check]:
+    """A known △ can only be missed under the strict rule, so it is no judgment otherwise."""
+    return [
+        Check(
+            candidate["text"],
+            SYMBOLS[given],
+            SYMBOLS[expected],
+            given == expected if strict else given != OPPOSITE[expected],
+        )
+        for candidate, expected, given in zip(
+            content["candidates"], known["grades"], answer["grades"], strict=True
+        )
+        if expected and given and (strict or expected in OPPOSITE)
+    ]
