@@ -1,9 +1,11 @@
 """Which format reads which file."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
+from annotation.domain import Json
 from annotation.domain.files import Source
 from annotation.domain.formats import Format, Raw
 from annotation.domain.problems import Problem
@@ -44,10 +46,26 @@ def all_formats() -> dict[str, Format]:
     }
 
 
+@dataclass
+class _Given:
+    records: Iterable[Json]
+
+    def claims(self, file: Source) -> bool:
+        return False
+
+    def read(self, files: Sequence[Source], split: str | None) -> Iterator[Raw]:
+        return (Raw(record, files[0].name, number) for number, record in enumerate(self.records, start=1))
+
+
+def plan_for_records(records: Iterable[Json]) -> Plan:
+    return Plan([Reading(_Given(records), [Source.at("records")])], [])
+
+
 def plan_reading(sources: Sequence[Source], format_name: str | None = None) -> Plan:
     formats = [all_formats()[format_name]] if format_name else list(all_formats().values())
 
     def reader_of(file: Source) -> Format | None:
+        file.measure()
         if format_name and not file.container:
             return formats[0]
         return next((each for each in formats if each.claims(file)), None)

@@ -1,11 +1,14 @@
 """An import is whole or absent: every record is read and checked, then one transaction stores them."""
 
+from collections.abc import Iterable
+
 from django.db import transaction
 
-from annotation.datasets.formats import Plan
+from annotation.datasets.formats import Plan, plan_for_records
 from annotation.datasets.records import read_records
 from annotation.datasets.report import Report
 from annotation.datasets.saving import Saver
+from annotation.domain import Json
 from annotation.domain.batches import batched
 from annotation.domain.problems import gettext_noop as _
 from annotation.domain.problems import storable
@@ -50,6 +53,11 @@ def import_files(
             progress.report(fraction=done / len(records))
     score(project)
     return report
+
+
+def add_records(project: Project, records: Iterable[Json], split: str | None = None) -> Report:
+    """Add a few native records. A Problem calls them `records`, and its line counts them from 1."""
+    return import_files(project, plan_for_records(records), Progress(), split)
 
 
 def _some(names: set[str]) -> list[str]:

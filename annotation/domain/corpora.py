@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import NamedTuple
 
-from annotation.domain.files import Source, parse_object
+from annotation.domain.files import Source
+from annotation.domain.json_text import parse_object
 from annotation.domain.problems import Problem, located
 from annotation.domain.shapes import Name, Shape, validate
 from annotation.domain.text import MAX_TEXT, check_characters
@@ -23,7 +24,7 @@ class _Dialogue(Shape):
 def read_corpus(source: Source) -> Iterator[Dialogue]:
     """A sentence is a dialogue of one turn. A file's first line tells which it holds."""
     for file in source.files():
-        lines = file.streamed_lines()
+        lines = file.lines()
         first = next(lines, None)
         if first is None:
             raise Problem("The file holds no text.").at(file=file.name)

@@ -2,31 +2,33 @@
 
 import gzip
 import io
-import json
 import re
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import IO, Self, cast
 
-from bs4 import UnicodeDammit
+from bs4.dammit import EncodingDetector, UnicodeDammit
 
 from annotation.domain import Json
+from annotation.domain.json_text import parse_object
 from annotation.domain.problems import Problem, located
-from annotation.domain.shapes import MAX_DEPTH
 
-MAX_MEGABYTES = 256
+MAX_MEGABYTES = 1024
+MAX_MEMBERS = 100_000
+MAX_FOLDER_DEPTH = 32
 MAX_LINE = 10_000_000
 
-_HEAD_BYTES = 2**22
+_BLOCK = 2**22
 _ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
 _GZIP_MAGIC = b"\x1f\x8b"
 _ZIP_MAGIC = b"PK\x03\x04"
 _ENCODINGS = ["utf-8", "cp932", "cp1252"]
-_BY_BYTE_ORDER_MARK = ["utf-16le", "utf-16be", "utf-32le", "utf-32be"]
+_WITHIN_A_CHARACTER = bytes(range(0x40, 0x100))
 
 
 @dataclass(frozen=True)
@@ -47,18 +49,18 @@ class Source:
             if self.path.is_dir():
                 return list(self._walk(self.path, self.name))
             with self.path.open("rb") as file:
-                if file.read(len(_ZIP_MAGIC)) != _ZIP_MAGIC:
+                if file.read(len(_ZIP_MAGIC)) != _ZIP_MAGIC or self.is_workbook:
                     return [self]
-            archive = zipfile.ZipFile(str(self.path))
-            _check_size(sum(member.file_size for member in archive.infolist()))
-            return list(self._walk(zipfile.Path(archive), self.name))
+            return list(self._walk(zipfile.Path(open_archive(str(self.path))), self.name))
 
-    def _walk(self, folder: Path | zipfile.Path, name: str) -> Iterator["Source"]:
+    def _walk(self, folder: Path | zipfile.Path, name: str, depth: int = 0) -> Iterator["Source"]:
+        if depth > MAX_FOLDER_DEPTH:
+            raise Problem("Folders are nested more than {limit} levels deep.", limit=MAX_FOLDER_DEPTH)
         for path in (folder / each for each in sorted(child.name for child in folder.iterdir())):
-            if path.name.startswith((".", "__MACOSX")):
+            if path.name.startswith((".", "__MACOSX", "~$")):
                 continue
             if path.is_dir():
-                yield from self._walk(path, f"{name}/{path.name}")
+                yield from self._walk(path, f"{name}/{path.name}", depth + 1)
             else:
                 yield Source(path, f"{name}/{path.name}", container=self.name)
 
@@ -69,31 +71,73 @@ class Source:
             is_gzip = file.peek(2).startswith(_GZIP_MAGIC)  # type: ignore[attr-defined]
             yield cast(IO[bytes], gzip.GzipFile(fileobj=file)) if is_gzip else file
 
-    def text(self) -> str:
+    def measure(self) -> int:
+        """Its unpacked size. This refuses a file past the limit long before reading its records would."""
         with self.open() as file:
-            data = file.read(MAX_MEGABYTES * 2**20 + 1)
-            _check_size(len(data))
-            return _decode(data).unicode_markup or ""
+            size = file.seek(0, io.SEEK_END) if isinstance(file, io.BufferedReader) else 0
+            while block := file.read(_BLOCK):
+                check_size(size := size + len(block))
+            return check_size(size)
+
+    @cached_property
+    def is_workbook(self) -> bool:
+        with self.open() as file:
+            if file.read(len(_ZIP_MAGIC)) != _ZIP_MAGIC:
+                return False
+        self.measure()
+        with self.open() as file:
+            return "xl/workbook.xml" in open_archive(file).namelist()
+
+    @cached_property
+    def encoding(self) -> str:
+        """Its byte order mark, or else its first stretch that is not ASCII, stands for the whole file."""
+        with self.open() as file:
+            block, passed = file.read(_BLOCK), 0
+            if marked := EncodingDetector.strip_byte_order_mark(block)[1]:
+                return marked
+            while block and block.isascii():
+                passed += block.count(b"\n")
+                block = file.read(_BLOCK)
+            if more := file.read(_BLOCK):
+                block += more.rstrip(_WITHIN_A_CHARACTER)
+            decoded = UnicodeDammit(block, user_encodings=_ENCODINGS)
+            known = decoded.original_encoding in _ENCODINGS and not decoded.contains_replacement_characters
+            if block and not known:
+                raise _damaged(passed + block.decode(errors="replace").partition("\ufffd")[0].count("\n") + 1)
+            return decoded.original_encoding or "utf-8"
+
+    def pieces(self, most: int) -> Iterator[str]:
+        """Its text, line by line with the line ends. A line longer than `most` comes in several pieces."""
+        with self.open() as file:
+            text = io.TextIOWrapper(file, self.encoding, "surrogateescape", newline="")
+            number, at_start = 1, True
+            try:
+                while piece := text.readline(most):
+                    if _ESCAPED_BYTE.search(piece):
+                        raise _damaged(number)
+                    # Files joined end to end have a byte order mark at each joint.
+                    yield piece.lstrip("\ufeff") if at_start else piece
+                    at_start = piece[-1] in "\r\n"
+                    number += at_start
+            except UnicodeDecodeError:
+                raise _damaged(line=0) from None
+
+    def whole_lines(self) -> Iterator[str]:
+        """Every line, with its end."""
+        for number, line in enumerate(self.pieces(MAX_LINE + 3), start=1):
+            if len(line) > MAX_LINE:
+                problem = Problem("A line has more than {limit} characters.", limit=MAX_LINE)
+                raise problem.at(file=self.name, line=number)
+            yield line
 
     def lines(self) -> Iterator[tuple[int, str]]:
-        """The numbered lines that are not blank."""
-        return _not_blank(io.StringIO(self.text(), newline=None))
-
-    def streamed_lines(self) -> Iterator[tuple[int, str]]:
-        """The same for a file of any size. Its beginning must stand for the encoding of the rest."""
-        with self.open() as file:
-            head = file.read(_HEAD_BYTES)
-            whole_lines = head[: head.rfind(b"\n")] if len(head) == _HEAD_BYTES and b"\n" in head else head
-            file.seek(0)
-            text = io.TextIOWrapper(
-                file, _decode(whole_lines).original_encoding or "utf-8", "surrogateescape"
-            )
-            for number, line in _not_blank(iter(lambda: text.readline(MAX_LINE), "")):
-                if len(line) >= MAX_LINE - 1:
-                    raise Problem("A line has more than {limit} characters.", limit=MAX_LINE).at(line=number)
-                if _ESCAPED_BYTE.search(line):
-                    raise _damaged(number)
+        """The numbered lines that are not blank, stripped."""
+        for number, line in enumerate(self.whole_lines(), start=1):
+            if line := line.strip():
                 yield number, line
+
+    def text(self) -> str:
+        return "".join(self.whole_lines())
 
     def objects(self) -> Iterator[tuple[int, Json]]:
         """The numbered objects of a JSON Lines file."""
@@ -103,11 +147,18 @@ class Source:
             yield number, record
 
 
-def _not_blank(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
-    for number, line in enumerate(lines, start=1):
-        # Files joined end to end have a byte order mark at each joint.
-        if line := line.lstrip("\ufeff").strip():
-            yield number, line
+def open_archive(file: str | IO[bytes]) -> zipfile.ZipFile:
+    archive = zipfile.ZipFile(file)
+    if len(archive.infolist()) > MAX_MEMBERS:
+        raise Problem("The archive holds more than {limit} files.", limit=MAX_MEMBERS)
+    check_size(sum(member.file_size for member in archive.infolist()))
+    return archive
+
+
+def check_size(size: int) -> int:
+    if size > MAX_MEGABYTES * 2**20:
+        raise Problem("The file holds more than {limit} MB. Split it into parts.", limit=MAX_MEGABYTES)
+    return size
 
 
 @contextmanager
@@ -120,37 +171,6 @@ def _readable() -> Iterator[None]:
         raise Problem(
             "The file cannot be read: {reason}.", reason=getattr(error, "strerror", error)
         ) from None
-
-
-def _check_size(size: int) -> None:
-    if size > MAX_MEGABYTES * 2**20:
-        raise Problem("The file holds more than {limit} MB. Split it into parts.", limit=MAX_MEGABYTES)
-
-
-def parse_object(line: str) -> Json:
-    try:
-        record = json.loads(line)
-    except json.JSONDecodeError as error:
-        raise Problem(
-            "This is not valid JSON ({reason}, column {column}). Each line must hold one whole record.",
-            reason=error.msg.removesuffix(" at"),
-            column=error.colno,
-        ) from None
-    except RecursionError:
-        raise Problem("The JSON is nested more than {limit} levels deep.", limit=MAX_DEPTH) from None
-    except ValueError:
-        raise Problem("A number has too many digits.") from None
-    if not isinstance(record, dict):
-        raise Problem("Each line must hold one JSON object, in braces.")
-    return record
-
-
-def _decode(data: bytes) -> UnicodeDammit:
-    decoded = UnicodeDammit(data, user_encodings=_ENCODINGS)
-    known = decoded.original_encoding in _ENCODINGS + _BY_BYTE_ORDER_MARK
-    if data and (not known or decoded.contains_replacement_characters):
-        raise _damaged(line=data.decode(errors="replace").partition("\ufffd")[0].count("\n") + 1)
-    return decoded
 
 
 def _damaged(line: int) -> Problem:

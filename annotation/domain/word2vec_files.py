@@ -51,7 +51,7 @@ def read_word2vec(source: Source, max_words: int) -> tuple[Vectors, bool]:
 
 
 def _text(source: Source) -> Iterator[Entry]:
-    lines = source.streamed_lines()
+    lines = source.lines()
     first = next(lines, (0, ""))
     header = _HEADER.fullmatch(first[1])  # GloVe's files have none
     size = _checked(int(header[2]) if header else len(first[1].split()) - 1)

@@ -4,6 +4,7 @@ from django.db import transaction
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from annotation.datasets.importing import add_records
 from annotation.datasets.splitting import deal_again
 from tests.samples import context, labelled_contexts, span, utterance, votes
 
@@ -173,3 +174,9 @@ def test_an_export_imported_and_exported_again_is_the_same(load, export, record,
         load(first, slug="copy")
         assert export(slug="copy") == first
         transaction.set_rollback(True)
+
+
+def test_records_can_be_added_without_a_file(load, export):
+    project = load([utterance("first")])
+    assert add_records(project, [utterance("first"), utterance("second")], "train").added == 1
+    assert export()[1] == utterance("second", split="train")

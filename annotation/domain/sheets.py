@@ -1,0 +1,106 @@
+"""CSV, TSV and xlsx: read as people save them, and written so that a spreadsheet runs nothing."""
+
+import codecs
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from annotation.domain import workbooks
+from annotation.domain.batches import batched
+from annotation.domain.files import MAX_LINE, Source
+from annotation.domain.problems import Problem
+from annotation.domain.workbooks import Cell, write_xlsx
+
+__all__ = ["Cell", "Row", "read_rows", "write_csv", "write_xlsx"]
+
+_DELIMITERS = "\t;,|"
+_LINES_SAMPLED = 200
+_DECLARED = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
+# Japanese Excel starts a formula at full width too. Apostrophes before one are guarded so as to come back.
+_FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[=+\-@＝＋－＠])")
+
+csv.field_size_limit(MAX_LINE)
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+    """As they were written, less the empty ones at the end."""
+
+
+def read_rows(source: Source) -> Iterator[Row]:
+    """The rows that are not empty: of a text file, or of a workbook's first visible sheet that has any."""
+    for line, cells in workbooks.read_sheet(source) if source.is_workbook else _read_text(source):
+        while cells and not cells[-1].strip():
+            cells.pop()
+        if cells:
+            yield Row(line, cells)
+
+
+def write_csv(rows: Iterable[Sequence[Cell]], delimiter: str = ",") -> Iterator[bytes]:
+    """UTF-8 with a byte order mark, without which Japanese Excel would take it for Shift_JIS."""
+    yield codecs.BOM_UTF8
+    for batch in batched(rows):
+        text = io.StringIO()
+        csv.writer(text, delimiter=delimiter).writerows(map(_guarded, row) for row in batch)
+        yield text.getvalue().encode()
+
+
+def _guarded(cell: Cell) -> Cell:
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+
+def _unguarded(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def _read_text(source: Source) -> Iterator[tuple[int, list[str]]]:
+    head = list(islice(source.whole_lines(), _LINES_SAMPLED))
+    declared = _DECLARED.fullmatch(head[0]) if head else None
+    delimiter = declared[1] if declared else _delimiter(head, source.name)
+    # Spreadsheets quote the cells of a TSV, and scripts do not.
+    is_bare = delimiter == "\t" and not _quotes_pair_up(source)
+    skipped = bool(declared)
+    reader = csv.reader(
+        islice(source.whole_lines(), skipped, None),
+        delimiter=delimiter,
+        quoting=csv.QUOTE_NONE if is_bare else csv.QUOTE_MINIMAL,
+        strict=True,
+    )
+    line = 1 + skipped
+    try:
+        for cells in reader:
+            yield line, [_unguarded(cell) for cell in cells]
+            line = reader.line_num + 1 + skipped
+    except csv.Error:
+        problem = Problem(
+            "A quotation mark in this row is not closed, or text follows it. "
+            "Put the whole cell in quotation marks, and double those inside."
+        )
+        raise problem.at(file=source.name, line=line) from None
+
+
+def _delimiter(head: list[str], name: str) -> str:
+    """The one that cuts the most rows, and the most evenly. A table of one column has only its name."""
+
+    def fit(delimiter: str) -> tuple[float, float]:
+        widths = [len(row) for row in csv.reader(head, delimiter=delimiter) if "".join(row).strip()]
+        cut = Counter(width for width in widths if width > 1)
+        return (cut.total() / len(widths), max(cut.values()) / len(widths)) if cut else (0, 0)
+
+    best = max(_DELIMITERS, key=fit)
+    # Titles may stand above the header, so not every row need be cut.
+    return best if fit(best)[0] > 1 / 3 else "\t" if ".tsv" in name.lower() else ","
+
+
+def _quotes_pair_up(source: Source) -> bool:
+    try:
+        for _ in csv.reader(source.whole_lines(), delimiter="\t", strict=True):
+            pass
+    except csv.Error:
+        return False
+    return True
