@@ -9,6 +9,7 @@ import environ
 
 from annotation.domain.encoders import DEFAULT_ENCODER, MULTILINGUAL_ENCODER
 from annotation.home import open_home, secret_key
+from annotation.web.api.settings import REST_FRAMEWORK, SPECTACULAR_SETTINGS  # noqa: F401
 
 env = environ.Env()
 PACKAGE = Path(__file__).resolve().parent
@@ -21,6 +22,8 @@ PUBLIC_URL = env.str("MARUBATSU_URL", "").rstrip("/")
 if PUBLIC_URL:
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname)
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+# How many proxies of the operator's own stand before the server. Only they are believed about a client.
+PROXIES = env.int("MARUBATSU_PROXIES", 1 if PUBLIC_URL.startswith("https:") else 0)
 
 ENCODERS = [name.strip() for name in env.list("MARUBATSU_ENCODERS", default=[])]
 ENCODERS = ENCODERS or [DEFAULT_ENCODER, MULTILINGUAL_ENCODER]
@@ -39,6 +42,8 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "django.forms",
     "rest_framework",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
     "annotation.accounts",
     "annotation.projects",
     "annotation.jobs",
@@ -127,17 +132,6 @@ LOGIN_REDIRECT_URL = "home"
 # Cookies ignore the port, so the default names would clash with other Django apps on localhost.
 SESSION_COOKIE_NAME = "marubatsu_session"
 CSRF_COOKIE_NAME = "marubatsu_csrf"
-REST_FRAMEWORK = {
-    "DEFAULT_AUTHENTICATION_CLASSES": [
-        "annotation.accounts.tokens.TokenAuthentication",
-        "rest_framework.authentication.SessionAuthentication",
-    ],
-    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
-    "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
-    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "EXCEPTION_HANDLER": "annotation.web.api.errors.handle_exception",
-    "UNICODE_JSON": False,  # an error may quote half a surrogate pair, which only an escape can carry
-}
 
 LANGUAGE_CODE = "en"
 LANGUAGES = [("ja", "日本語"), ("en", "English")]

@@ -5,7 +5,6 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotation.domain import Json
@@ -22,6 +21,13 @@ shutting_down = threading.Event()
 
 class Stopped(Exception):
     """The job was cancelled, or its worker is shutting down."""
+
+
+class Retry(Exception):
+    """A process of the job died, and another attempt may do better. The last attempt fails with `cause`."""
+
+    def __init__(self, cause: Problem | None = None) -> None:
+        self.cause = cause or queueing.died()
 
 
 class Progress:
@@ -52,25 +58,29 @@ Work = Callable[[Job, Progress], Json | None]
 
 def perform(job: Job, work: Work, progress: Progress) -> None:
     """Do a claimed job and record how it ended. Whatever ended it early is raised again."""
+    attempt = queueing.attempt_of(job)
 
     def beat() -> None:
-        wanted = _running(job).filter(cancel_requested=False)
+        wanted = attempt.filter(cancel_requested=False)
         if not wanted.update(touched_at=timezone.now(), progress=progress.state):
             progress.cancelled = True
 
     def finish(state: State, **outcome: Any) -> None:
-        _running(job).update(state=state, progress=progress.state, finished_at=timezone.now(), **outcome)
-        discard_uploads(job)
+        if attempt.update(state=state, progress=progress.state, finished_at=timezone.now(), **outcome):
+            discard_uploads(job)
 
     try:
         with pulse(beat, seconds=1):
             result = work(job, progress)
     except (Stopped, KeyboardInterrupt):
         if shutting_down.is_set() and not progress.cancelled:
-            _running(job).update(state=State.QUEUED, progress={})  # the next worker starts it afresh
+            attempt.update(state=State.QUEUED, progress={})  # the next worker starts it afresh
         else:
             finish(State.CANCELLED)
         raise
+    except Retry as retry:
+        queueing.bury(job, attempt, retry.cause)
+        raise retry.cause from None
     except Problem as problem:
         finish(State.FAILED, error=problem.to_json())
         raise
@@ -93,7 +103,3 @@ def perform_queued(job_id: int, work: Work) -> None:
             perform(job, work, Progress())
     except (Problem, Stopped) as ending:
         logger.info("Job %s ended early: %r", job_id, ending)
-
-
-def _running(job: Job) -> QuerySet[Job]:
-    return Job.objects.filter(pk=job.pk, state=State.RUNNING)

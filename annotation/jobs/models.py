@@ -30,6 +30,8 @@ class Job(models.Model):
     result = models.JSONField(null=True)
     error = models.JSONField(null=True)
     cancel_requested = models.BooleanField(default=False)
+    foreground = models.BooleanField(default=False)  # a command does it, so no worker may take it over
+    deaths = models.PositiveSmallIntegerField(default=0)  # attempts whose process died
     created_at = models.DateTimeField(auto_now_add=True)
     started_at = models.DateTimeField(null=True)
     finished_at = models.DateTimeField(null=True)

@@ -2,6 +2,7 @@
 
 from datetime import datetime, timedelta
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotation.domain import Json
@@ -13,6 +14,7 @@ from annotation.projects.models import Project
 
 RESEND_AFTER = timedelta(seconds=30)
 DEAD_AFTER = timedelta(seconds=60)
+MAX_ATTEMPTS = 3
 
 
 def enqueue(project: Project, task: str, queue: str, payload: Json | None = None) -> Job:
@@ -29,6 +31,7 @@ def create_claimed(project: Project, task: str, queue: str, payload: Json) -> Jo
         queue=queue,
         payload=payload,
         state=State.RUNNING,
+        foreground=True,
         started_at=timezone.now(),
     )
 
@@ -51,8 +54,30 @@ def cancel(job: Job) -> None:
     Job.objects.filter(pk=job.pk, state=State.RUNNING).update(cancel_requested=True)
 
 
+def attempt_of(job: Job) -> QuerySet[Job]:
+    """The job's row while this attempt is the running one: a process taken for dead may wake up."""
+    return Job.objects.filter(pk=job.pk, state=State.RUNNING, started_at=job.started_at)
+
+
+def died() -> Problem:
+    return Problem("The process that was doing this job died. Start it again.")
+
+
+def bury(job: Job, attempt: QuerySet[Job], cause: Problem) -> None:
+    """End an attempt whose process died, and queue the job again if it has attempts left."""
+    now, deaths = timezone.now(), job.deaths + 1
+    if not job.foreground and deaths < MAX_ATTEMPTS:
+        wanted = attempt.filter(cancel_requested=False)
+        if wanted.update(state=State.QUEUED, deaths=deaths, progress={}, touched_at=now):
+            send_after_commit(job.task, job.queue, job.pk)
+            return
+    cancelled = attempt.filter(cancel_requested=True).update(state=State.CANCELLED, finished_at=now)
+    if cancelled or attempt.update(state=State.FAILED, deaths=deaths, error=cause.to_json(), finished_at=now):
+        discard_uploads(job)
+
+
 class Sweeper:
-    """Fails the attempts that died, and sends again the messages that an idle queue should have delivered."""
+    """Finds the attempts that died, and sends again the messages that an idle queue should have had."""
 
     def __init__(self, queue: str) -> None:
         self.jobs = Job.objects.filter(queue=queue)
@@ -64,16 +89,9 @@ class Sweeper:
         for job in silent:
             # A long write on SQLite silences every heartbeat, so a job gets until the next sweep to speak.
             if self.suspects.get(job.pk) == job.touched_at:
-                _fail_dead(job)
+                bury(job, attempt_of(job).filter(touched_at=job.touched_at), died())
         self.suspects = {job.pk: job.touched_at for job in silent}
         if not self.jobs.filter(state=State.RUNNING).exists():
             for job in self.jobs.filter(state=State.QUEUED, touched_at__lt=now - RESEND_AFTER).order_by("pk"):
                 self.jobs.filter(pk=job.pk).update(touched_at=now)
                 send_after_commit(job.task, job.queue, job.pk)
-
-
-def _fail_dead(job: Job) -> None:
-    error = Problem("The process that was doing this job died. Start it again.").to_json()
-    still_silent = Job.objects.filter(pk=job.pk, state=State.RUNNING, touched_at=job.touched_at)
-    if still_silent.update(state=State.FAILED, error=error, finished_at=timezone.now()):
-        discard_uploads(job)

@@ -7,7 +7,7 @@ from django.utils import timezone
 from annotation.celery import app
 from annotation.domain.problems import Problem
 from annotation.jobs import queueing
-from annotation.jobs.attempts import perform_queued, shutting_down
+from annotation.jobs.attempts import Progress, Retry, perform, perform_queued, shutting_down
 from annotation.jobs.broker import prepare_embedded
 from annotation.jobs.models import Job, Worker
 from annotation.jobs.workers import unserved_queues
@@ -67,7 +67,9 @@ def test_a_worker_that_shuts_down_puts_its_job_back(job):
     assert state_of(job) == "queued"
 
 
-def test_the_sweep_resends_a_lost_message_and_fails_a_dead_attempt(job, django_capture_on_commit_callbacks):
+def test_the_sweep_resends_a_lost_message_and_requeues_a_dead_attempt(
+    job, django_capture_on_commit_callbacks
+):
     sweeper = queueing.Sweeper("gpu")
 
     def sweep():
@@ -83,7 +85,37 @@ def test_the_sweep_resends_a_lost_message_and_fails_a_dead_attempt(job, django_c
     for _ in range(2):  # heartbeats that a long write held up still show life
         age(job)
         assert sweep() == (0, "running")
-    assert sweep() == (0, "failed")
+    assert sweep() == (1, "queued")
+
+
+def die(job, progress):
+    raise Retry(Problem("Killed."))
+
+
+def test_a_job_gets_three_attempts(job):
+    states = [perform_queued(job.pk, die) or state_of(job) for _ in range(3)]
+    assert (states, str(job.problem)) == (["queued", "queued", "failed"], "Killed.")
+
+
+def test_a_command_gets_one_attempt(job):
+    job = queueing.create_claimed(job.project, "anything", "gpu", {})
+    with pytest.raises(Problem, match="Killed"):
+        perform(job, die, Progress())
+    assert state_of(job) == "failed"
+
+
+def test_a_cancelled_job_is_not_tried_again(job):
+    perform_queued(job.pk, lambda job, progress: queueing.cancel(job) or die(job, progress))
+    assert state_of(job) == "cancelled"
+
+
+def test_an_attempt_that_was_taken_for_dead_cannot_end_the_next_one(job):
+    def outlive(job, progress):
+        queueing.bury(job, queueing.attempt_of(job), queueing.died())
+        queueing.claim(job.pk)
+
+    perform_queued(job.pk, outlive)
+    assert state_of(job) == "running"
 
 
 def test_preparing_the_broker_holds_no_connection():
