@@ -6,8 +6,8 @@ from functools import lru_cache
 from annotation.domain import Json
 from annotation.domain.splits import TEST
 from annotation.training.models import Run
-from annotation.training.runs import stored_predictions
 from annotation.training.snapshots import stored_examples
+from annotation.training.trials import stored_predictions
 from ranking.domain.predictions import evaluate, random_order
 
 

@@ -10,7 +10,7 @@ from annotation.web.access import ProjectRequest, page, project_page
 from annotation.web.charts import Line, line_chart
 from annotation.web.pages.studies import study_or_404
 from ranking.comparison import compare
-from ranking.domain import paper
+from ranking.domain import analysis, paper
 from ranking.domain.metrics import DEPTHS
 
 RUNS_BY_DEFAULT = 6
@@ -77,5 +77,5 @@ def _one_context(
     shown = Paginator(found, 1).get_page(request.GET.get("page"))
     if not found:
         return {"page": shown}
-    table = paper.rank_table(shown[0], predictions.values())
+    table = analysis.show(shown[0], [each[shown[0]["id"]] for each in predictions.values()])["rank_table"]
     return {"page": shown, "example": shown[0], "columns": list(predictions), "rank_table": table}

@@ -1,9 +1,15 @@
+from typing import Any
+
 from django.db import models
 
 from annotation.accounts.models import User
 from annotation.domain.model_spec import ModelSpec
-from annotation.jobs.models import Job
+from annotation.domain.options import parse_options
+from annotation.jobs.models import Job, State
 from annotation.projects.models import Project
+
+OUTSIDE = "outside"
+"""The `model` of a run that is only the uploaded predictions of another system."""
 
 
 class Vectors(models.Model):
@@ -39,7 +45,22 @@ class Snapshot(models.Model):
     counts = models.JSONField()  # labelled items by split
     dev_is_held_out = models.BooleanField()
     corpus = models.JSONField(null=True)  # how many of its dialogues were kept and removed
+    rule_values = models.JSONField(null=True)  # the project's at that moment; the first release kept none
     created_at = models.DateTimeField(auto_now_add=True)
+
+    @property
+    def rules(self) -> Any:
+        if self.rule_values is None:
+            return self.project.rules
+        return parse_options(self.project.kind.rules, self.rule_values)
+
+
+class Novelty(models.Model):
+    """How a snapshot's dev and test rows stand to its train rows. It can always be computed again."""
+
+    snapshot = models.OneToOneField(Snapshot, models.CASCADE, primary_key=True)
+    unknown_words = models.JSONField()
+    repeated = models.JSONField()  # the ids of those whose text is in train too
 
 
 class Study(models.Model):
@@ -64,10 +85,17 @@ class Run(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, null=True, related_name="runs")
     arm = models.CharField(max_length=40, blank=True)  # its part in the study
     snapshot = models.ForeignKey(Snapshot, models.RESTRICT, null=True)
+    name = models.CharField(max_length=100, blank=True)  # of an outside system
+    # A point of another run's learning curve: it learns from fewer items, and its model is not kept.
+    point_of = models.ForeignKey("self", models.CASCADE, null=True, related_name="points")
+    train_size = models.PositiveIntegerField(null=True)
+    checkpoint = models.CharField(max_length=100, blank=True)  # the newest whole one, while it trains
     # The rest is set when the training has ended well.
     folder = models.CharField(max_length=100, blank=True)
     metrics = models.JSONField(null=True)
     dev_metrics = models.JSONField(null=True)
+    findings = models.JSONField(null=True)  # see `measuring`
+    train_predictions = models.OneToOneField(Job, models.SET_NULL, null=True, related_name="+")
 
     class Meta:
         ordering = ["-pk"]
@@ -78,7 +106,15 @@ class Run(models.Model):
 
     @property
     def title(self) -> str:
-        return f"#{self.pk} {self.model}"
+        return f"#{self.pk} {self.name or self.model}"
+
+    @property
+    def is_outside(self) -> bool:
+        return self.model == OUTSIDE
+
+    @property
+    def has_model(self) -> bool:
+        return self.job.state == State.DONE and not self.is_outside and not self.point_of_id
 
     @property
     def headline(self) -> dict[str, str]:

@@ -14,6 +14,7 @@ from annotation.jobs.attempts import Progress
 from annotation.projects.models import Project
 from annotation.quality.judging import judge_all
 from annotation.training.child import run_child
+from annotation.training.measuring import measure
 from annotation.training.models import Run
 
 
@@ -22,7 +23,7 @@ class _Prediction(Shape):
 
 
 def predict(run: Run, contents: Iterable[Json], progress: Progress) -> list[Json]:
-    """One prediction for each item's content, which comes with its `id`."""
+    """One prediction for each item's content, which comes with its `id`. Labels have their present names."""
     kind = run.project.kind
     with storage.scratch() as folder:
         inputs, outputs = folder / "input.jsonl", folder / "output.jsonl"
@@ -36,13 +37,13 @@ def predict(run: Run, contents: Iterable[Json], progress: Progress) -> list[Json
             "output": outputs,
         }
         run_child(request, folder, progress)
-        return read_jsonl(outputs)
+        return list(map(kind.current_names(run.project), read_jsonl(outputs)))
 
 
 def evaluate_run(run: Run, split: str, progress: Progress) -> Json:
     contents, examples = _labelled_now(run.project, split)
     predictions = predict(run, contents, progress) if contents else []
-    return run.project.kind.evaluate(examples, {prediction["id"]: prediction for prediction in predictions})
+    return measure(run.project, examples, {prediction["id"]: prediction for prediction in predictions})
 
 
 def evaluate_file(project: Project, source: Source, split: str) -> Json:
@@ -71,7 +72,7 @@ def evaluate_file(project: Project, source: Source, split: str) -> Json:
                 count=len(missing),
                 total=len(wanted),
             )
-        return project.kind.evaluate(examples, predictions)
+        return measure(project, examples, predictions)
 
 
 def _labelled_now(project: Project, split: str) -> tuple[list[Json], list[Json]]:
@@ -80,5 +81,6 @@ def _labelled_now(project: Project, split: str) -> tuple[list[Json], list[Json]]
     for item, _, verdict in judge_all(project, project.items.filter(split=split)):
         if verdict.status == Status.LABELLED:
             contents.append({"id": item.key, **item.content})
-            examples.append({"id": item.key, **project.kind.example(item.content, verdict.label)})
+            example = project.kind.example(item.content, verdict.label)
+            examples.append({"id": item.key, "group": item.group_digest, **example})
     return contents, examples

@@ -12,14 +12,14 @@ from annotation.domain import Json
 from annotation.domain.jsonl import read_jsonl
 from annotation.domain.problems import Problem
 from annotation.domain.problems import gettext_noop as _
-from annotation.domain.splits import DEV, TEST
 from annotation.jobs import queueing, storage
 from annotation.jobs.attempts import Progress, perform
 from annotation.jobs.models import GPU, Job, State
 from annotation.projects.models import Project
 from annotation.training import snapshots
 from annotation.training.child import device_lock, run_child
-from annotation.training.models import Run, Snapshot
+from annotation.training.measuring import measure_run
+from annotation.training.models import OUTSIDE, Run, Snapshot
 from annotation.training.recipes import Recipe, check, require_allowed_encoder
 from annotation.training.vectors import vectors_for_study
 
@@ -93,22 +93,22 @@ def train(job: Job, progress: Progress) -> Json:
             progress.begin(_("Starting"))
             summary = run_child(request, folder, progress)
 
-        predictions = _by_id(read_jsonl(output / "predictions.jsonl"))
-
-        def measure(split: str) -> Json | None:
-            examples = snapshots.labelled(read_jsonl(snapshot / f"{split}.jsonl"))
-            return run.project.kind.evaluate(examples, predictions) if examples else None
-
-        run.metrics, run.dev_metrics = measure(TEST), measure(DEV)
         run.folder = storage.new_name("runs")
         storage.store(output, run.folder)
-        run.save()
+        run.save(update_fields=["folder"])
+    progress.begin(_("Measuring"))
+    measure_run(run)
     return summary
 
 
+def measured_runs(project: Project) -> QuerySet[Run]:
+    """Those that can be compared, newest first: our own and outside systems'."""
+    return project.runs.filter(job__state=State.DONE, point_of=None).select_related("job", "snapshot")
+
+
 def finished_runs(project: Project) -> QuerySet[Run]:
-    """Newest first."""
-    return project.runs.filter(job__state=State.DONE).select_related("job", "snapshot")
+    """Those that have a whole, usable model, newest first."""
+    return measured_runs(project).exclude(model=OUTSIDE)
 
 
 def find_run(project: Project, run_id: int | None) -> Run:
@@ -119,13 +119,3 @@ def find_run(project: Project, run_id: int | None) -> Run:
     if run_id is None:
         raise Problem("This project has no trained model yet.")
     raise Problem("This project has no finished run {run}.", run=run_id)
-
-
-def stored_predictions(run: Run) -> dict[str, Json]:
-    """What the run predicted for its snapshot's dev and test items, by id."""
-    with storage.scratch() as folder:
-        return _by_id(read_jsonl(storage.fetch(f"{run.folder}/predictions.jsonl", folder / "predictions")))
-
-
-def _by_id(predictions: list[Json]) -> dict[str, Json]:
-    return {prediction["id"]: prediction for prediction in predictions}

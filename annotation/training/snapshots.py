@@ -2,11 +2,13 @@
 
 import hashlib
 import json
+from collections.abc import Iterator
+from dataclasses import asdict
 from pathlib import Path
 
 from annotation.domain import Json
 from annotation.domain.files import Source
-from annotation.domain.jsonl import read_jsonl, write_jsonl
+from annotation.domain.jsonl import write_jsonl
 from annotation.domain.judgments import Status
 from annotation.domain.problems import Problem
 from annotation.domain.problems import gettext_noop as _
@@ -49,15 +51,20 @@ def freeze(project: Project, folder: Path, progress: Progress, corpus: Source | 
         held = project.items.exclude(split=TRAIN).values_list("group_digest", "content")
         held_out = [(row["group"], row) for row in rows[DEV]] if dev_is_held_out else []
         dialogues = write_corpus(corpus, project.kind, [*held, *held_out], folder / "corpus.jsonl", progress)
-    digest = _digest(folder)
+    digest, rule_values = _digest(folder), asdict(project.rules)
     for same in project.snapshots.filter(digest=digest, dev_is_held_out=dev_is_held_out):
-        if same.corpus == dialogues:
+        if (same.corpus, same.rule_values) == (dialogues, rule_values):
             return same
     name = storage.new_name("snapshots")
     storage.store(folder, name)
     counts = {split: len(labelled(rows[split])) for split in SPLITS}
     return project.snapshots.create(
-        digest=digest, folder=name, counts=counts, dev_is_held_out=dev_is_held_out, corpus=dialogues
+        digest=digest,
+        folder=name,
+        counts=counts,
+        dev_is_held_out=dev_is_held_out,
+        corpus=dialogues,
+        rule_values=rule_values,
     )
 
 
@@ -84,8 +91,14 @@ def labelled(rows: list[Json]) -> list[Json]:
 
 
 def stored_examples(snapshot: Snapshot, split: str) -> list[Json]:
-    with storage.scratch() as folder:
-        return labelled(read_jsonl(storage.fetch(f"{snapshot.folder}/{split}.jsonl", folder / split)))
+    """The labelled rows, under the labels' present names."""
+    rename = snapshot.project.kind.current_names(snapshot.project)
+    return [rename(row) for row in stored_rows(f"{snapshot.folder}/{split}.jsonl") if row["labelled"]]
+
+
+def stored_rows(name: str) -> Iterator[Json]:
+    with storage.scratch() as folder, storage.fetch(name, folder / "rows").open(encoding="utf-8") as file:
+        yield from map(json.loads, file)
 
 
 def _digest(folder: Path) -> str:

@@ -18,8 +18,9 @@ from annotation.quality.progress import split_counts
 from annotation.training.inspecting import known_words
 from annotation.training.models import Study, Vectors
 from annotation.training.recipes import Recipe, check
-from annotation.training.runs import finished_runs, queue_run, stored_predictions, train_now
+from annotation.training.runs import finished_runs, queue_run, train_now
 from annotation.training.snapshots import stored_examples
+from annotation.training.trials import stored_predictions
 
 MAX_SEEDS = 10
 

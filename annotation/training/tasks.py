@@ -1,5 +1,6 @@
 from annotation.celery import app
 from annotation.jobs.attempts import perform_queued
+from annotation.training.examples import PREDICT_TRAIN_TASK, predict_train
 from annotation.training.runs import TRAIN_TASK, train
 from annotation.training.vectors import VECTORS_TASK, make_vectors
 
@@ -12,3 +13,8 @@ def train_job(job_id: int) -> None:
 @app.task(name=VECTORS_TASK)
 def vectors_job(job_id: int) -> None:
     perform_queued(job_id, make_vectors)
+
+
+@app.task(name=PREDICT_TRAIN_TASK)
+def predict_train_job(job_id: int) -> None:
+    perform_queued(job_id, predict_train)

@@ -1,22 +1,24 @@
 """Filters and tags that every template has."""
 
 import json
+from collections.abc import Iterable
 
 from django import template
 from django.urls import reverse
-from django.utils.html import format_html
+from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext
 from markdown_it import MarkdownIt
 
 from annotation.domain import Json
 from annotation.domain.problems import Problem
+from annotation.domain.tables import Cell
 from annotation.jobs.workers import unserved_queues
 from annotation.projects.models import Project
+from annotation.web.numbers import NOTHING, decimal, percent, points
+from annotation.web.results.comparison import comparison_context
 
 register = template.Library()
-
-NOTHING = "—"
 
 # No raw HTML, and no images: one could report each reader to another host.
 _markdown = MarkdownIt("js-default", {"html": False, "breaks": True}).disable("image")
@@ -27,20 +29,25 @@ def markdown(text: str) -> SafeString:
     return mark_safe(_markdown.render(text))
 
 
-@register.filter
-def percent(fraction: float | None) -> str:
-    return NOTHING if fraction is None else f"{fraction:.1%}"
+for _filter in (percent, decimal, points, comparison_context):
+    register.filter(_filter)
 
 
 @register.filter
-def decimal(number: float | None, places: int = 3) -> str:
-    return NOTHING if number is None else f"{number:z.{places}f}".replace("-", "−")
+def cell(cell: Cell) -> SafeString:
+    text = format_html('<a href="{}">{}</a>', cell.url, cell.text) if cell.url else escape(cell.text)
+    return format_html('{} <span class="help pair">{}</span>', text, cell.note) if cell.note else text
 
 
 @register.filter
-def points(fraction: float | None) -> str:
-    """A change, in percentage points."""
-    return NOTHING if fraction is None else f"{100 * fraction:+z.1f}".replace("-", "−")
+def beside(first: Iterable[object], second: Iterable[object]) -> Iterable[tuple[object, object]]:
+    return zip(first, second, strict=True)
+
+
+@register.simple_tag(takes_context=True)
+def download_url(context: template.Context, name: str, ending: str, address: str) -> str:
+    address = address or context["request"].get_full_path()
+    return f"{address}{'&' if '?' in address else '?'}download={name}.{ending}"
 
 
 @register.filter

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from annotation.domain import Json
 from annotation.domain.outcomes import Outcomes, spread
 from annotation.domain.splits import TEST, TRAIN
+from nlu.domain.analysis import words_in
 from nlu.domain.metrics import score_predictions
 
 BEFORE, AFTER = "random", "word2vec"
@@ -100,8 +101,7 @@ def _f1_by_name(
 
 
 def _words_in(row: Json, slot: Json) -> list[str]:
-    pairs = zip(row["tokens"], row["words"], strict=True)
-    return [word for (start, end), word in pairs if start < slot["end"] and slot["start"] < end]
+    return words_in(row, slot["start"], slot["end"])
 
 
 def _unknown_rate(words: Sequence[str], known: set[str]) -> float | None:

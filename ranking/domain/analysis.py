@@ -1,1 +1,82 @@
 """Looking into a run's predictions."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from annotation.domain import Json
+from annotation.domain.analysis import Background, Figure, Tally
+from annotation.domain.problems import gettext_noop as _
+from ranking.domain.metrics import DEPTHS, average_precisions, ndcg, ranks, reciprocal_rank, spearman
+from ranking.domain.predictions import counted
+from ranking.domain.rules import Rules
+
+NDCG_DEPTHS = (3, 10)
+
+FIGURES: Mapping[str, Figure] = {
+    **{f"map@{depth}": Figure(f"MAP@{depth}", is_percent=False) for depth in DEPTHS},
+    **{f"ndcg@{depth}": Figure(f"nDCG@{depth}", is_percent=False) for depth in NDCG_DEPTHS},
+    "mrr": Figure("MRR", is_percent=False),
+    "top_o": Figure(_("Top pick ○")),
+    "top_t": Figure(_("Top pick △"), is_fault=True),
+    "top_x": Figure(_("Top pick ×"), is_fault=True),
+    "context_spearman": Figure(_("Spearman within a context"), is_percent=False),
+    "without_correct": Figure(_("Contexts with no correct candidate")),
+}
+HEADLINE: Sequence[str] = ("map@1", "map@3", "map@10")
+FURTHER: Sequence[str] = ("ndcg@3", "ndcg@10", "mrr", "top_o", "top_t", "top_x", "context_spearman")
+BY_LABEL: Sequence[str] = ()
+DECISIVE = "map@1"
+
+_MAP_KEYS = [(f"map@{depth}",) for depth in DEPTHS]
+
+
+def fits(example: Json, prediction: Json) -> bool:
+    return all(candidate["id"] in prediction["scores"] for candidate in counted(example))
+
+
+def words(row: Json) -> Iterable[str]:
+    return ()
+
+
+def tally(example: Json, prediction: Json, background: Background) -> Tally:
+    candidates, rules = counted(example), background.rules
+    scores = [prediction["scores"][candidate["id"]] for candidate in candidates]
+    found: Tally = {}
+    ranked = [(score, candidate["correct"]) for score, candidate in zip(scores, candidates, strict=True)]
+    if any(correct for _, correct in ranked):
+        found |= {key: (value, 1) for key, value in zip(_MAP_KEYS, average_precisions(ranked), strict=True)}
+        found["mrr",] = (reciprocal_rank(ranked), 1)
+    else:
+        found["without_correct",] = (1, 1)
+
+    peoples = [candidate["score"] for candidate in candidates]
+    gains = [max(0, score - rules.weight_x) for score in peoples]
+    if max(gains) > 1e-9:
+        gained = list(zip(scores, gains, strict=True))
+        found |= {(f"ndcg@{depth}",): (ndcg(gained, depth), 1) for depth in NDCG_DEPTHS}
+    if len(set(peoples)) > 1:
+        found["context_spearman",] = (spearman(scores, peoples) or 0, 1)  # all tied is a random order
+
+    best = max(scores)
+    picks = [_shares(each, rules) for score, each in zip(scores, candidates, strict=True) if score == best]
+    return found | {(name,): (sum(pick[name] for pick in picks) / len(picks), 1) for name in picks[0]}
+
+
+def _shares(candidate: Json, rules: Rules) -> dict[str, float]:
+    """The shares of ○, △ and × among its votes, which its score and its share of ○ determine.
+
+    A final label has no votes: it is ○ if it is correct, and else lies between △ and × by its score.
+    """
+    circles = candidate.get("circle_share", float(candidate["correct"]))
+    if rules.weight_t == rules.weight_x:
+        return {"top_o": circles}
+    above_crosses = candidate["score"] - circles * rules.weight_o - (1 - circles) * rules.weight_x
+    triangles = min(1 - circles, max(0, above_crosses / (rules.weight_t - rules.weight_x)))
+    return {"top_o": circles, "top_t": round(triangles, 12), "top_x": round(1 - circles - triangles, 12)}
+
+
+def show(example: Json, predictions: Sequence[Json]) -> Json:
+    """Inaba and Takahashi's Table 2: each prediction's rank for each candidate, in the order of the first."""
+    candidates = counted(example)
+    columns = [ranks([each["scores"][candidate["id"]] for candidate in candidates]) for each in predictions]
+    rows = [{**candidate, "ranks": row} for candidate, *row in zip(candidates, *columns, strict=True)]
+    return {"context": example["context"], "rank_table": sorted(rows, key=lambda row: row["ranks"])}

@@ -1,8 +1,13 @@
-"""Mean average precision, as in Inaba and Takahashi's Figure 2."""
+"""Mean average precision, as in Inaba and Takahashi's Figure 2, and the other measures of a ranking.
 
+Wherever scores tie, a measure is its mean over all their orders.
+"""
+
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from itertools import groupby
-from statistics import fmean
+from math import log2
+from statistics import correlation, fmean
 
 from annotation.domain import Json
 
@@ -39,6 +44,45 @@ def mean_average_precision(contexts: Iterable[Ranked]) -> Json:
         "contexts": len(rows),
         "contexts_without_correct": len(rankings) - len(rows),
     }
+
+
+def reciprocal_rank(ranked: Ranked) -> float:
+    """Of the first correct candidate, in a context that has one."""
+    best = max(score for score, correct in ranked if correct)
+    ahead = sum(score > best for score, _ in ranked)
+    tied = [correct for score, correct in ranked if score == best]
+    expected, none_yet, hits = 0.0, 1.0, sum(tied)
+    for place in range(len(tied) - hits + 1):
+        chance = hits / (len(tied) - place)
+        expected += none_yet * chance / (ahead + place + 1)
+        none_yet *= 1 - chance
+    return expected
+
+
+def ndcg(gained: Sequence[tuple[float, float]], depth: int) -> float:
+    """From the (score, gain) of each candidate, in a context that has some gain."""
+    expected: list[float] = []
+    for _, tied in groupby(sorted(gained, reverse=True), key=lambda pair: pair[0]):
+        gains = [gain for _, gain in tied]
+        expected += [sum(gains) / len(gains)] * len(gains)
+    ideal = sorted((gain for _, gain in gained), reverse=True)
+    return _discounted(expected[:depth]) / _discounted(ideal[:depth])
+
+
+def _discounted(gains: Sequence[float]) -> float:
+    return sum(gain / log2(place) for place, gain in enumerate(gains, start=2))
+
+
+def spearman(ours: Sequence[float], theirs: Sequence[float]) -> float | None:
+    """None where either side is constant."""
+    if len(set(ours)) < 2 or len(set(theirs)) < 2:
+        return None
+    return correlation(_mean_ranks(ours), _mean_ranks(theirs))
+
+
+def _mean_ranks(values: Sequence[float]) -> list[float]:
+    order = sorted(values)
+    return [(bisect_left(order, value) + bisect_right(order, value) + 1) / 2 for value in values]
 
 
 def ranks(scores: Sequence[float]) -> list[int]:

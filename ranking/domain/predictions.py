@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from annotation.domain import Json
 from annotation.domain.problems import Problem
 from annotation.domain.shapes import Shape, validate
-from ranking.domain.metrics import mean_average_precision
+from ranking.domain.metrics import mean_average_precision, spearman
 
 
 class _Prediction(Shape):
@@ -27,9 +27,10 @@ def counted(example: Json) -> list[Json]:
 
 
 def evaluate(examples: Sequence[Json], predictions: Mapping[str, Json]) -> Json:
-    return mean_average_precision(
-        _ranked(example, predictions[example["id"]]["scores"]) for example in examples
-    )
+    rankings = [_ranked(example, predictions[example["id"]]["scores"]) for example in examples]
+    ours = [score for ranked in rankings for score, _ in ranked]
+    peoples = [candidate["score"] for example in examples for candidate in counted(example)]
+    return mean_average_precision(rankings) | {"spearman": spearman(ours, peoples)}
 
 
 def random_order(examples: Sequence[Json]) -> Json:

@@ -2,12 +2,14 @@
 
 from django.urls import URLPattern, path
 
-from annotation.web.pages import runs, studies, vectors
+from annotation.web.pages import comparing, examples, runs, studies, vectors
 
 IN_PROJECT: list[URLPattern] = [
     path("runs/", runs.runs, name="runs"),
     path("runs/new/", runs.new_run, name="new-run"),
     path("runs/<int:pk>/", runs.run, name="run"),
+    path("runs/<int:pk>/examples/", examples.examples, name="examples"),
+    path("runs/compare/", comparing.compare, name="compare"),
     path("paper/", studies.studies, name="studies"),
     path("paper/<int:pk>/", studies.study, name="study"),
     path("paper/<int:pk>/cancel/", studies.cancel_study, name="cancel-study"),

@@ -1,0 +1,83 @@
+"""A table as data, so that a page, a spreadsheet and a paper all get the same one."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+_LATEX = str.maketrans(
+    {character: f"\\{character}" for character in "&%$#_{}"}
+    | {character: f"{{{character}}}" for character in "[]*"}  # after \\ they would be its arguments
+    | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
+    | {"○": r"$\bigcirc$", "△": r"$\bigtriangleup$", "×": r"$\times$", "α": r"$\alpha$", "κ": r"$\kappa$"}
+    | {"−": "$-$", "±": r"$\pm$", "→": r"$\rightarrow$", "·": r"$\cdot$", "—": "---"}
+)
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str = ""
+    url: str = ""
+    numbers: Mapping[str, float | None] = field(default_factory=dict)
+    """For a spreadsheet: the unrounded figure under "", and its bounds or spread under their names."""
+    note: str = ""
+    order: str = ""
+    """In a heading: `ascending` or `descending` if the rows are sorted by it."""
+
+    def __str__(self) -> str:
+        return " ".join(f"{self.text} {self.note}".split())
+
+
+Row = Sequence[Cell | str]
+
+
+class Table:
+    def __init__(self, name: str, title: str, columns: Row, rows: Sequence[Row]) -> None:
+        self.name, self.title = name, title
+        self.columns, *self.rows = (
+            [Cell(cell) if isinstance(cell, str) else cell for cell in row] for row in (columns, *rows)
+        )
+        self.is_number = [any(row[at].numbers for row in self.rows) for at in range(len(self.columns))]
+
+    @property
+    def headings(self) -> list[tuple[Cell, bool]]:
+        return list(zip(self.columns, self.is_number, strict=True))
+
+    def sheet(self) -> Iterator[list[str | float | None]]:
+        """One number to a cell, so a figure with an interval takes three columns."""
+        parts = [
+            (at, part)
+            for at in range(len(self.columns))
+            for part in dict.fromkeys(["", *(name for row in self.rows for name in row[at].numbers)])
+        ]
+        yield [f"{self.columns[at].text} {part}".strip() for at, part in parts]
+        for row in self.rows:
+            yield [
+                row[at].numbers.get(part) if row[at].numbers or part else row[at].text for at, part in parts
+            ]
+
+    def markdown(self) -> str:
+        lines = [[_markdown(cell) for cell in row] for row in (self.columns, *self.rows)]
+        lines.insert(1, ["--:" if is_number else ":--" for is_number in self.is_number])
+        return f"**{_markdown(Cell(self.title))}**\n\n" + "".join(
+            f"| {' | '.join(line)} |\n" for line in lines
+        )
+
+    def latex(self) -> str:
+        """It needs no package."""
+        head, *body = (" & ".join(map(_latex, row)) + r" \\" for row in (self.columns, *self.rows))
+        alignment = "".join("r" if is_number else "l" for is_number in self.is_number)
+        lines = [
+            *[r"\begin{table}", r"\centering", rf"\caption{{{_latex(Cell(self.title))}}}"],
+            *[rf"\begin{{tabular}}{{{alignment}}}", r"\hline", head, r"\hline", *body, r"\hline"],
+            *[r"\end{tabular}", r"\end{table}"],
+        ]
+        return "".join(f"{line}\n" for line in lines)
+
+
+def _markdown(cell: Cell) -> str:
+    return str(cell) if cell.numbers else re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", str(cell))
+
+
+def _latex(cell: Cell) -> str:
+    return re.sub(r"[\0-\x1f\x7f]", "", str(cell)).translate(_LATEX)

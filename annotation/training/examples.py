@@ -1,0 +1,91 @@
+"""The examples behind a figure, and what a researcher may do about one."""
+
+from collections.abc import Callable
+
+import numpy as np
+from django.core.files.storage import default_storage
+from django.db import transaction
+
+from annotation.domain import Json
+from annotation.domain.analysis import Key
+from annotation.domain.jsonl import write_jsonl
+from annotation.domain.problems import Problem
+from annotation.domain.problems import gettext_noop as _
+from annotation.domain.splits import TEST, TRAIN
+from annotation.jobs import storage
+from annotation.jobs.attempts import Progress
+from annotation.jobs.models import GPU, Job, State
+from annotation.jobs.queueing import enqueue
+from annotation.projects.models import Member
+from annotation.quality.reviewing import flag
+from annotation.training.child import device_lock
+from annotation.training.comparing import fixed_and_broken
+from annotation.training.models import Run
+from annotation.training.predicting import predict
+from annotation.training.snapshots import stored_examples
+from annotation.training.trials import Trial, predictions_file, snapshot_of
+
+PREDICT_TRAIN_TASK = "predict-train"
+
+SELECTIONS = {
+    "changed": _("Those on which the runs differ"),
+    "fixed": _("Fixed"),
+    "broken": _("Broken"),
+    "repeated": _("Those whose text is in train too"),
+}
+
+
+def examples_behind(tried: Trial, run: Run, key: Key, only: str = "") -> list[Json]:
+    """Those that bear on a figure of `run`, the most harmful first. With no key, all of them.
+
+    `only` is one of SELECTIONS. What is changed, fixed or broken is so against the trial's first other run.
+    """
+    ranked_by = key or (tried.analysis.DECISIVE,)
+    other = next((each for each in tried.runs if each != run), run)
+    pairs = tried.ledger(run).of(ranked_by)
+    ids = [example["id"] for example in tried.examples]
+    selections: dict[str, Callable[[], list[str]]] = {
+        "changed": lambda: [ids[at] for at in _differing(pairs, tried.ledger(other).of(ranked_by))],
+        "fixed": lambda: fixed_and_broken(tried, other, run)[0],
+        "broken": lambda: fixed_and_broken(tried, other, run)[1],
+        "repeated": lambda: tried.repeated,
+        "": lambda: [ids[at] for at in np.flatnonzero(pairs[:, 1])] if key else ids,
+    }
+    chosen = set(selections[only]())
+    harm = pairs[:, 0] if tried.analysis.FIGURES[ranked_by[0]].is_fault else pairs[:, 1] - pairs[:, 0]
+    return [tried.examples[at] for at in np.argsort(-harm, kind="stable") if ids[at] in chosen]
+
+
+def _differing(pairs: np.ndarray, others: np.ndarray) -> np.ndarray:
+    return np.flatnonzero(~np.isclose(pairs, others).all(axis=1))
+
+
+def send_to_review(member: Member, run: Run, key: str) -> None:
+    """Never a test item: labels mended where a model disagrees would come to flatter that model."""
+    item = member.project.items.filter(key=key).first()
+    if not item:
+        raise Problem("The project has no item with the id “{id}”.", id=key)
+    if item.split == TEST:
+        raise Problem("A test item cannot be sent to review from a model's output.")
+    flag(item, member, run.title)
+
+
+@transaction.atomic
+def queue_train_predictions(run: Run) -> None:
+    """Where a model contradicts a label that it learnt from, the label is often what is wrong."""
+    run.project.lock()
+    run.refresh_from_db(fields=["train_predictions"])
+    if not run.train_predictions or run.train_predictions.state in (State.FAILED, State.CANCELLED):
+        run.train_predictions = enqueue(run.project, PREDICT_TRAIN_TASK, GPU, {"run": run.pk})
+        run.save(update_fields=["train_predictions"])
+
+
+def predict_train(job: Job, progress: Progress) -> None:
+    run = job.project.runs.get(pk=job.payload["run"])
+    with device_lock(progress):
+        predictions = predict(run, stored_examples(snapshot_of(run), TRAIN), progress)
+    name = predictions_file(run, TRAIN)
+    with storage.scratch() as folder:
+        write_jsonl(folder / "predictions", predictions)
+        default_storage.delete(name)  # an attempt that died may have left a part
+        storage.store(folder / "predictions", name)

@@ -1,0 +1,20 @@
+"""How numbers are written."""
+
+NOTHING = "—"
+
+
+def percent(fraction: float | None) -> str:
+    return NOTHING if fraction is None else f"{fraction:.1%}"
+
+
+def decimal(number: float | None, places: int = 3) -> str:
+    return NOTHING if number is None else f"{number:z.{places}f}".replace("-", "−")
+
+
+def signed(number: float | None, places: int = 3) -> str:
+    return NOTHING if number is None else f"{number:+z.{places}f}".replace("-", "−")
+
+
+def points(fraction: float | None) -> str:
+    """A change, in percentage points."""
+    return NOTHING if fraction is None else signed(100 * fraction, 1)
