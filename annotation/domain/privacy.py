@@ -14,7 +14,7 @@ _PERSONAL = re.compile(
       (?P<email>  (?<![\w.+-]) [\w.+-]{1,64} @ [\w-]{1,63} (?:\.[\w-]{1,63}){1,8} )
     | (?P<handle> (?<!\w) @\w{2,} (?:\.\w+)*
                 | (?<![a-z]) (?:line|insta(?:gram)?|twitter|skype|discord)\ ?(?:の)?id\ ?[:=は]?\ ?[\w.-]{3,}
-                | (?:twitter|x|instagram|facebook|tiktok)\.com/@?[\w.]+ )
+                | (?<![a-z]) (?:twitter|x|instagram|facebook|tiktok)\.com/@?[\w.]+ )
     | (?P<phone>  (?<!\d) (?: \+\d (?:[-ー\ ().]{0,2}\d){7,14}
                             | \(?0\d (?:[-ー\ ().]{0,2}\d){8,9}
                             | \(?\d{3}[-.)]\ ?\d{3}[-.]\d{4} ) (?!\d) )
@@ -34,6 +34,7 @@ def has_personal(texts: Iterable[str]) -> bool:
 
 def masked(text: str) -> str:
     """Of the same length, so that spans stay where they are."""
-    for start, end, _ in find_personal(text):
-        text = text[:start] + MASK * (end - start) + text[end:]
+    while finds := find_personal(text):  # masking one can uncover another that touched it
+        for start, end, _ in finds:
+            text = text[:start] + MASK * (end - start) + text[end:]
     return text

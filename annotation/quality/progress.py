@@ -38,10 +38,11 @@ def split_counts(project: Project) -> dict[str, Counts]:
 
 
 def seat_counts(project: Project) -> dict[str, int]:
-    counts = dict(project.assignments.values_list("state").annotate(Count("pk")))
+    seats_alone = project.assignments.filter(gold_use="")
+    counts = dict(seats_alone.values_list("state").annotate(Count("pk")))
     seats = {state: counts.get(state, 0) for state in Seat.values}
     # A lease that has run out is only ended by the next claim.
-    overdue = project.assignments.filter(state=Seat.LEASED, expires_at__lte=timezone.now()).count()
+    overdue = seats_alone.filter(state=Seat.LEASED, expires_at__lte=timezone.now()).count()
     return seats | {"leased": seats["leased"] - overdue, "open": seats["open"] + overdue}
 
 

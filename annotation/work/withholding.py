@@ -1,5 +1,8 @@
 """Keeping an item, or the personal details in it, from annotators. Each step can be undone."""
 
+from collections.abc import Callable
+from functools import partial
+
 from django.db import transaction
 from django.db.models import QuerySet
 
@@ -19,7 +22,7 @@ def set_withdrawn(project: Project, items: QuerySet[Item], withdrawn: bool) -> N
         rows = Item.objects.filter(pk__in=batch)
         rows.update(withdrawn=withdrawn)
         if withdrawn:
-            Assignment.objects.filter(item__in=batch, state=Seat.LEASED).update(state=Seat.EXPIRED)
+            seats.release(project, Assignment.objects.filter(item__in=batch, state=Seat.LEASED), Seat.EXPIRED)
         seats.reconcile(project, batch)
         mark_changed(project, rows)
 
@@ -47,3 +50,13 @@ def reconsider(project: Project, items: QuerySet[Item]) -> None:
         item.content, item.unmasked = item.unmasked or item.content, None
         item.index(project.kind.texts(item.content))
         item.save(update_fields=["content", "unmasked", "search_text", "privacy"])
+        seats.release(project, item.assignments.filter(state=Seat.LEASED), Seat.EXPIRED)
+
+
+ACTIONS: dict[str, Callable[[Project, QuerySet[Item]], None]] = {
+    "mask": mask,
+    "allow": allow,
+    "reconsider": reconsider,
+    "withdraw": partial(set_withdrawn, withdrawn=True),
+    "restore": partial(set_withdrawn, withdrawn=False),
+}

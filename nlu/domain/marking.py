@@ -10,7 +10,7 @@ NONE = "—"
 
 
 def known_answer(judgments: Judgments, verdict: Verdict, rules: Rules) -> Json | None:
-    label = {part: verdict.label[part] for part in ("intent", "slots") if part in verdict.label}
+    label: Json = {part: verdict.label[part] for part in ("intent", "slots") if part in verdict.label}
     return label if verdict.status == Status.LABELLED else None
 
 

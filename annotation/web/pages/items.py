@@ -8,12 +8,13 @@ from django.shortcuts import get_object_or_404
 from annotation.domain.judgments import Status
 from annotation.domain.splits import SPLITS
 from annotation.domain.text import normalise
-from annotation.projects.models import Role
+from annotation.projects.models import Item, Role
 from annotation.quality import reviewing
 from annotation.quality.judging import judge
 from annotation.quality.models import STATUS_CHOICES, Decision
 from annotation.web.access import ProjectRequest, page, project_page, whole_number
-from annotation.work.models import ANSWERED, Seat
+from annotation.web.forms.crowd import GoldForm
+from annotation.work.models import ANSWERED, Gold, Seat, Use
 
 PER_PAGE = 50
 
@@ -46,11 +47,14 @@ def items(request: ProjectRequest) -> HttpResponse:
 @project_page(Role.REVIEWER, tab="items")
 def item(request: ProjectRequest, pk: int) -> HttpResponse:
     project = request.project
-    [(item, judgments, verdict)] = judge(project, [get_object_or_404(project.items, pk=pk)])
+    found = project.items.filter(pk=pk).first() or get_object_or_404(
+        Item.objects, project=project, pk=pk, withdrawn=True
+    )
+    [(item, judgments, verdict)] = judge(project, [found])
     seats = (
         item.assignments.exclude(state=Seat.OPEN)
         .select_related("member")
-        .annotate(revisions=Count("answers"))
+        .annotate(revisions=Count("answers__received_at", distinct=True))  # a renaming keeps the time
     )
     context = {
         "item": item,
@@ -67,4 +71,8 @@ def item(request: ProjectRequest, pk: int) -> HttpResponse:
         "is_reviewing": "review" in request.GET,
         "shown": project.kind.describe(judgments, verdict),
     }
+    gold = Gold.objects.filter(item=item).first()
+    can_be_gold = gold or project.kind.marking.known_answer(judgments, verdict, project.rules)
+    if can_be_gold and request.member.role == Role.RESEARCHER and not item.withdrawn:
+        context |= {"gold_form": GoldForm(instance=gold), "uses": Use.choices}
     return page(request, "annotation/item.html", context)

@@ -8,9 +8,11 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
+from annotation.crowd import working
 from annotation.domain import Json
-from annotation.projects.models import Role
+from annotation.projects.models import Privacy, Role
 from annotation.web.access import ProjectRequest, page, project_page
+from annotation.web.pages.entry import personal_link
 from annotation.work import labelling
 from annotation.work.models import Seat
 
@@ -38,15 +40,24 @@ def label(request: ProjectRequest) -> HttpResponse:
         "trail": list(answered.values_list("pk", flat=True)[:TRAIL])[::-1],
         "done": answered.count(),
     }
-    has_skipped = request.member.assignments.filter(state=Seat.SKIPPED).exists()
-    return page(
-        request, f"{request.project.kind_name}/label.html", {"setup": setup, "has_skipped": has_skipped}
-    )
+    context: Json = {
+        "setup": setup,
+        "has_skipped": request.member.assignments.filter(state=Seat.SKIPPED).exists(),
+    }
+    if participation := working.participation_of(request.member):
+        context |= {
+            "participation": participation,
+            "remaining": working.remaining(participation),
+            "personal_link": personal_link(participation.worker, request),
+        }
+    return page(request, f"{request.project.kind_name}/label.html", context)
 
 
 @project_page(Role.ANNOTATOR, tab="answers")
 def my_answers(request: ProjectRequest) -> HttpResponse:
     answered = labelling.answered_by(request.member).select_related("item__project")
+    if working.participation_of(request.member):
+        answered = answered.exclude(item__privacy=Privacy.SUSPECT)
     return page(
         request,
         "annotation/answers.html",

@@ -10,7 +10,7 @@ from annotation.quality.progress import members_at_work
 from annotation.web.access import ProjectRequest, page, posted, project_page
 from annotation.web.addresses import link_to
 from annotation.web.forms.projects import InvitationForm
-from annotation.work.labelling import set_active
+from annotation.work.labelling import STOPPED, set_active
 
 
 @project_page(tab="people")
@@ -21,6 +21,7 @@ def people(request: ProjectRequest) -> HttpResponse:
         link = link_to(reverse("join", args=[invite(project, **form.cleaned_data)]), request)
     context = {
         "form": form,
+        "stopped": STOPPED,
         "link": link,
         "invitations": open_invitations().filter(project=project).order_by("-pk"),
         "members": members_at_work(project),

@@ -2,11 +2,12 @@
 
 from django.urls import include, path
 
-from annotation.web.routes import assistance, data, inference, site, work, workbench
+from annotation.web.routes import assistance, crowd, data, inference, site, work, workbench
 
-_SUBJECTS = (site, work, data, workbench, inference, assistance)
+_SUBJECTS = (site, work, crowd, data, workbench, inference, assistance)
 
 urlpatterns = [
     *site.AT_ROOT,
+    *crowd.AT_ROOT,
     path("p/<str:slug>/", include([route for subject in _SUBJECTS for route in subject.IN_PROJECT])),
 ]

@@ -2,6 +2,7 @@
 import { call, newRequestId } from "./api.js";
 import { byId, onPress, word } from "./dom.js";
 import { Drafts } from "./drafts.js";
+import { showFeedback } from "./feedback.js";
 import { belongsToIme, isForTarget, shortcutOf } from "./keys.js";
 
 const RETRY_MS = 10_000;
@@ -61,8 +62,10 @@ export class Session {
       const isRetry = JSON.stringify(before?.answer) === JSON.stringify(answer);
       const sent = isRetry ? before : { request_id: newRequestId(), answer };
       this.#drafts.set(assignment, { work: this.work, sent });
-      const { next } = await this.#post(`${assignment}/answer/`, sent);
+      const { next, feedback } = await this.#post(`${assignment}/answer/`, sent);
       if (!saved) byId("done").textContent = Number(byId("done").textContent) + 1;
+      this.#drafts.delete(assignment);
+      if (feedback) await showFeedback(feedback);
       this.#moveOn(next);
     }, word("notSaved"));
   }
@@ -145,15 +148,18 @@ export class Session {
     this.#current = reply;
     this.#undoable = [];
     clearTimeout(this.#retry);
-    const { assignment, item, answer, suggestion, reason } = reply;
+    const { assignment, item, answer, suggestion, stage, remaining, reason, stopped, end } = reply;
+    if (end && reason === "finished") return location.assign(end);
     const draft = this.#drafts.get(assignment);
-    for (const id of ["finished", "all_reserved"]) byId(id).hidden = reason !== id;
+    for (const id of ["finished", "all_reserved", "failed", "paused"]) byId(id).hidden = (stopped ?? reason) !== id;
+    for (const id of ["practice", "test"]) byId(id).hidden = stage !== id;
+    if (remaining !== undefined) byId("remaining").textContent = remaining;
     byId("flag").disabled = !assignment;
     for (const id of ["screen", "actions"]) byId(id).hidden = !assignment;
     byId("revisiting").hidden = !this.#isRevisit;
     byId("forward").hidden = !this.#isRevisit || !this.#setup.workUrl;
     byId("back").disabled = this.#place === 0;
-    byId("skip").disabled = !assignment || Boolean(answer);
+    byId("skip").disabled = !assignment || Boolean(answer ?? stage);
     this.say("");
     this.#markAddress(draft || this.#isRevisit);
     if (!assignment) return this.#retryLater();
@@ -188,7 +194,7 @@ export class Session {
   }
 
   #press(event, keys) {
-    if (byId("flag-dialog").open || event.defaultPrevented || event.altKey || isForTarget(event)) return;
+    if (document.querySelector("dialog[open]") || event.defaultPrevented || event.altKey || isForTarget(event)) return;
     const shortcut = shortcutOf(event);
     if (shortcut === "Enter" && (event.repeat || belongsToIme(event))) return;
     if (event.ctrlKey || event.metaKey) {

@@ -1,0 +1,134 @@
+import secrets
+from decimal import Decimal
+
+from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator, URLValidator
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from annotation.domain.codes import new_code
+from annotation.domain.text import MAX_NAME
+from annotation.projects.models import Member, Project
+from annotation.work.models import Assignment
+
+
+def new_key() -> str:
+    return secrets.token_hex(12)
+
+
+class Campaign(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="campaigns")
+    name = models.CharField(_("Name"), max_length=100)
+    key = models.CharField(max_length=40, unique=True, default=new_key)  # in the link, which is published
+    is_open = models.BooleanField(default=False)
+    launched_at = models.DateTimeField(null=True)
+    consent_text = models.TextField(
+        _("Consent text"),
+        max_length=20_000,
+        help_text=_("Markdown is understood. After a change, every worker is asked to agree again."),
+    )
+    consent_version = models.PositiveIntegerField(default=1)
+    items_per_worker = models.PositiveIntegerField(
+        _("Items per worker"),
+        default=50,
+        help_text=_("Practice, test and gold items count, and are paid."),
+        validators=[MinValueValidator(1), MaxValueValidator(100_000)],
+    )
+    rate = models.DecimalField(
+        _("Pay per item"), max_digits=12, decimal_places=4, validators=[MinValueValidator(Decimal("0.0001"))]
+    )
+    budget = models.DecimalField(
+        _("Total budget"),
+        max_digits=14,
+        decimal_places=2,
+        help_text=_("Without the platform's fees."),
+        validators=[MinValueValidator(Decimal(0))],
+    )
+    currency = models.CharField(_("Currency"), max_length=8, default="JPY")
+    last_day = models.DateField(
+        _("Last day"), help_text=_("In UTC: it ends at 9:00 the next morning in Japan.")
+    )
+    id_parameter = models.CharField(
+        _("Name of the worker id in the link"),
+        max_length=40,
+        blank=True,
+        default="PROLIFIC_PID",
+        validators=[
+            RegexValidator(r"^[A-Za-z][\w.-]*\Z", _("Use letters, digits, dots, hyphens and underscores."))
+        ],
+    )
+    fixed_code = models.CharField(
+        _("Fixed completion code"),
+        max_length=64,
+        blank=True,
+        help_text=_("Leave it empty to give each worker a code of their own."),
+    )
+    return_address = models.CharField(
+        _("Return address"),
+        max_length=500,
+        blank=True,
+        help_text=_("Where a worker is sent at the end. {code} stands for their code."),
+        validators=[URLValidator(["http", "https"])],
+    )
+    joins_per_hour = models.PositiveIntegerField(
+        _("New workers an hour from one address"),
+        default=10,
+        help_text=_("Raise it for a class that shares a network."),
+        validators=[MinValueValidator(1), MaxValueValidator(100_000)],
+    )
+    collected = models.JSONField(default=list)  # the rows that the platform gave, as cells
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-pk"]
+
+    @property
+    def affordable(self) -> int:
+        """How many items the budget pays for."""
+        return int(self.budget // self.rate)
+
+    @property
+    def has_expired(self) -> bool:
+        return timezone.now().date() > self.last_day
+
+
+class Worker(models.Model):
+    """A pseudonymous member. One serves for all of a project's campaigns, so no one gets an item twice."""
+
+    member = models.OneToOneField(Member, models.CASCADE, primary_key=True, related_name="worker")
+    platform_id = models.CharField(max_length=MAX_NAME, blank=True, db_index=True)
+
+
+class Participation(models.Model):
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="participations")
+    worker = models.ForeignKey(Worker, models.CASCADE, related_name="participations")
+    own_code = models.CharField(max_length=12, unique=True, default=new_code)
+    consent_version = models.PositiveIntegerField()
+    origin = models.CharField(max_length=64)  # a keyed hash of the address and the hour, to limit joins
+    entered_at = models.DateTimeField(default=timezone.now)  # their work goes to the one entered last
+    finished_at = models.DateTimeField(null=True)  # when the code was first shown
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["campaign", "worker"], name="worker_takes_part_once")]
+
+    @property
+    def code(self) -> str:
+        return self.campaign.fixed_code or self.own_code
+
+
+class Consent(models.Model):
+    """Only ever appended."""
+
+    participation = models.ForeignKey(Participation, models.CASCADE, related_name="consents")
+    version = models.PositiveIntegerField()
+    text = models.TextField()
+    given_at = models.DateTimeField(auto_now_add=True)
+
+
+class PaidItem(models.Model):
+    """Written with the answer, so that the two never differ."""
+
+    assignment = models.OneToOneField(Assignment, models.CASCADE, primary_key=True, related_name="paid")
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="paid")
+    participation = models.ForeignKey(Participation, models.CASCADE, related_name="paid")
+    seconds = models.FloatField()

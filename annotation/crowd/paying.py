@@ -1,0 +1,122 @@
+"""Who did how much, how well and how fast; what that costs; and what the rest will."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+from itertools import islice
+from math import ceil
+from statistics import median
+
+from annotation.crowd.campaigns import entrance_size
+from annotation.crowd.models import Campaign, Participation
+from annotation.domain import codes
+from annotation.domain.gold import Marks
+from annotation.domain.problems import Problem
+from annotation.domain.text import check_characters
+from annotation.work.models import Seat, Use
+
+MAX_ROWS = 20_000
+LONGEST = 10
+"""An item counts for at most this many times the worker's median: the rest was a break."""
+
+
+@dataclass
+class Account:
+    """One worker's part in a campaign."""
+
+    participation: Participation
+    times: list[float] = field(default_factory=list)
+    votes: int = 0
+    marks: Marks = field(default_factory=Marks)
+
+    @property
+    def items(self) -> int:
+        return len(self.times)
+
+    @property
+    def pay(self) -> Decimal:
+        return self.items * self.participation.campaign.rate
+
+    @property
+    def pace(self) -> float | None:
+        return median(self.times) if self.times else None
+
+    @property
+    def seconds(self) -> float:
+        longest = LONGEST * (self.pace or 0)
+        return sum(min(each, longest) for each in self.times)
+
+    @property
+    def hourly(self) -> Decimal | None:
+        return _hourly(self.pay, self.seconds)
+
+
+def accounts_of(campaign: Campaign) -> dict[int, Account]:
+    taking_part = campaign.participations.select_related("worker__member__user").order_by("pk")
+    accounts = {each.pk: Account(each) for each in taking_part}
+    marks: dict[int, list[Marks]] = defaultdict(list)
+    columns = [f"assignment__{name}" for name in ("state", "gold_use", "right", "judged")]
+    for pk, seconds, state, use, right, judged in campaign.paid.values_list(
+        "participation", "seconds", *columns
+    ):
+        if account := accounts.get(pk):  # else they joined between the two queries
+            account.times.append(seconds)
+            account.votes += state == Seat.SUBMITTED
+            if use in (Use.HIDDEN, Use.TEST):
+                marks[pk].append(Marks(right, judged))
+    for pk, each in marks.items():
+        accounts[pk].marks = Marks(*map(sum, zip(*each, strict=True)))
+    return accounts
+
+
+def collect(campaign: Campaign, rows: Iterable[Sequence[str]]) -> None:
+    """Keep what the platform collected, in place of what was kept before."""
+    kept = [[check_characters(cell) for cell in row] for row in islice(rows, MAX_ROWS + 1)]
+    if len(kept) > MAX_ROWS:
+        raise Problem("The list has more than {limit} rows.", limit=MAX_ROWS)
+    campaign.collected = kept
+    campaign.save(update_fields=["collected"])
+
+
+def pay_sheet(campaign: Campaign, accounts: dict[int, Account]) -> list[tuple[codes.Match, Account | None]]:
+    holders = {
+        pk: codes.Holder(each.participation.own_code, each.participation.worker.platform_id)
+        for pk, each in accounts.items()
+    }
+    matches = codes.match(campaign.collected, holders, campaign.fixed_code)
+    return [(match, accounts[match.holder] if match.holder else None) for match in matches]
+
+
+@dataclass(frozen=True)
+class Projection:
+    items: int
+    spent: Decimal
+    open_seats: int
+    total: Decimal | None
+    """For filling every seat. None if no worker would get as far as a seat."""
+    hourly: Decimal | None
+
+
+def project_cost(campaign: Campaign, accounts: Sequence[Account]) -> Projection:
+    items = sum(account.items for account in accounts)
+    seats = campaign.project.assignments.filter(state__in=[Seat.OPEN, Seat.LEASED], gold_use="").count()
+    spent, useful = items * campaign.rate, _useful_share(campaign, accounts)
+    total = spent + ceil(round(seats / useful, 6)) * campaign.rate if useful else None
+    return Projection(
+        items, spent, seats, total, _hourly(spent, sum(account.seconds for account in accounts))
+    )
+
+
+def _useful_share(campaign: Campaign, accounts: Sequence[Account]) -> float:
+    """The share of paid items that fill a seat: as planned, and more and more as finished workers show."""
+    project, quota = campaign.project, campaign.items_per_worker
+    hidden = project.gold.filter(use=Use.HIDDEN, item__withdrawn=False).count()
+    work = max(0, quota - entrance_size(project))
+    planned = work - min(hidden, work * project.gold_rules.share / 100)
+    finished = [account for account in accounts if account.participation.finished_at]
+    return (planned + sum(each.votes for each in finished)) / (quota + sum(each.items for each in finished))
+
+
+def _hourly(pay: Decimal, seconds: float) -> Decimal | None:
+    return pay * 3600 / Decimal(seconds) if seconds > 0 else None

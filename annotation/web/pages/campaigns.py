@@ -1,0 +1,112 @@
+"""A researcher's campaigns: the link, the cost, and whom to pay."""
+
+from collections.abc import Iterator, Sequence
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Count
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.utils.http import content_disposition_header
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from annotation.crowd import campaigns, paying, working
+from annotation.crowd.models import Campaign, Participation
+from annotation.crowd.sheet import FINDINGS, as_table
+from annotation.domain import sheets
+from annotation.domain.files import Source
+from annotation.domain.problems import Problem
+from annotation.jobs import storage
+from annotation.operations import audit
+from annotation.web.access import ProjectRequest, page, posted, project_page
+from annotation.web.addresses import link_to
+from annotation.web.forms.crowd import CampaignForm, CodesForm
+from annotation.web.pages.entry import personal_link
+
+PER_PAGE = 100
+
+
+@project_page(tab="crowd")
+def all_campaigns(request: ProjectRequest) -> HttpResponse:
+    found = request.project.campaigns.annotate(workers=Count("participations")).order_by("-pk")
+    rows = [(each, working.closed_for(each), each.paid.count() * each.rate) for each in found]
+    return page(request, "annotation/crowd/campaigns.html", {"rows": rows})
+
+
+@project_page(tab="crowd")
+def edit_campaign(request: ProjectRequest, pk: int | None = None) -> HttpResponse:
+    project = request.project
+    instance = Campaign(project=project) if pk is None else get_object_or_404(project.campaigns, pk=pk)
+    form = CampaignForm(posted(request), instance)
+    if not form.is_valid():
+        return page(request, "annotation/crowd/campaign_form.html", {"form": form})
+    campaigns.save(instance)
+    return redirect("campaign", project.slug, instance.pk)
+
+
+@project_page(tab="crowd")
+def campaign(request: ProjectRequest, pk: int) -> HttpResponse:
+    shown = get_object_or_404(request.project.campaigns, pk=pk)
+    form = CodesForm(posted(request), request.FILES or None)
+    if form.is_valid():
+        try:
+            paying.collect(shown, _rows(form))
+            return redirect(f"{request.path}#sheet")
+        except Problem as problem:
+            form.add_error(None, problem.render(_))
+    accounts = paying.accounts_of(shown)
+    sheet = [
+        (match, FINDINGS[match.finding], account) for match, account in paying.pay_sheet(shown, accounts)
+    ]
+    context = {
+        "campaign": shown,
+        "closed": working.closed_for(shown),
+        "link": link_to(reverse("crowd-entry", args=[shown.key]), request),
+        "held_back": campaigns.held_back(request.project),
+        "warnings": campaigns.warnings(shown),
+        "workers": len(accounts),
+        "projection": paying.project_cost(shown, list(accounts.values())),
+        "form": form,
+        "page": Paginator(sheet, PER_PAGE).get_page(request.GET.get("page")),
+    }
+    return page(request, "annotation/crowd/campaign.html", context)
+
+
+def _rows(form: CodesForm) -> Iterator[Sequence[str]]:
+    yield from (line.split("\t") for line in form.cleaned_data["pasted"].splitlines())
+    if upload := form.cleaned_data["upload"]:
+        with storage.scratch() as folder:
+            (folder / "codes").write_bytes(upload.read())
+            yield from (cells for _line, cells in sheets.read_rows(Source(folder / "codes", upload.name)))
+
+
+@project_page()
+@require_POST
+def open_campaign(request: ProjectRequest, pk: int) -> HttpResponse:
+    try:
+        campaigns.set_open(get_object_or_404(request.project.campaigns, pk=pk), "pause" not in request.POST)
+    except Problem as problem:
+        messages.error(request, problem.render(_))
+    return redirect("campaign", request.project.slug, pk)
+
+
+@project_page()
+def pay_sheet(request: ProjectRequest, pk: int) -> HttpResponse:
+    shown = get_object_or_404(request.project.campaigns, pk=pk)
+    table = as_table(shown, paying.pay_sheet(shown, paying.accounts_of(shown)))
+    audit.record(request.user, "export", request.project, f"pay sheet of {shown.name}")
+    name = f"{request.project.slug}.pay.{pk}.csv"
+    return HttpResponse(
+        sheets.write_csv(table),
+        content_type="text/csv; charset=utf-8",
+        headers={"Content-Disposition": content_disposition_header(as_attachment=True, filename=name)},
+    )
+
+
+@project_page(tab="crowd")
+def worker(request: ProjectRequest, pk: int) -> HttpResponse:
+    found = get_object_or_404(Participation, pk=pk, campaign__project=request.project)
+    context = {"participation": found, "personal_link": personal_link(found.worker, request)}
+    return page(request, "annotation/crowd/worker.html", context)

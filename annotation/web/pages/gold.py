@@ -1,0 +1,50 @@
+"""Gold items, and the bar that people must meet on them."""
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from annotation.crowd.campaigns import gold_warnings
+from annotation.domain.problems import Problem
+from annotation.quality import gilding
+from annotation.web.access import ProjectRequest, page, posted, project_page
+from annotation.web.forms.base import OptionsForm
+from annotation.web.forms.crowd import GoldForm
+
+PER_PAGE = 50
+
+
+@project_page(tab="crowd")
+def gold(request: ProjectRequest) -> HttpResponse:
+    project = request.project
+    form = OptionsForm(posted(request), project.gold_rules)
+    if form.is_valid():
+        gilding.save_rules(project, form.cleaned_data)
+        messages.success(request, _("Saved."))
+        return redirect(request.path)
+    shown = Paginator(gilding.gold_items(project), PER_PAGE).get_page(request.GET.get("page"))
+    return page(
+        request,
+        "annotation/crowd/gold.html",
+        {"form": form, "page": shown, "warnings": gold_warnings(project)},
+    )
+
+
+@project_page()
+@require_POST
+def gild(request: ProjectRequest, pk: int) -> HttpResponse:
+    item = get_object_or_404(request.project.items, pk=pk)
+    form = GoldForm(request.POST)
+    if "remove" in request.POST:
+        gilding.remove_gold(item)
+    elif not form.is_valid():
+        messages.error(request, " ".join(str(error) for errors in form.errors.values() for error in errors))
+    else:
+        try:
+            gilding.make_gold(item, **form.cleaned_data)
+        except Problem as problem:
+            messages.error(request, problem.render(_))
+    return redirect("item", request.project.slug, pk)

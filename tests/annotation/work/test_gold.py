@@ -1,0 +1,155 @@
+import pytest
+
+from annotation.domain.judgments import Judgments
+from annotation.projects.models import Member
+from annotation.quality import gilding, reviewing
+from annotation.work.gold import marks_of
+from annotation.work.labelling import set_active
+from nlu.domain import marking as nlu_marking
+from ranking.domain import marking, scores
+from ranking.domain.rules import Rules
+from tests.samples import context, span, votes
+
+GOOD_AND_BAD = [{"text": "良い", "votes": votes("OOO")}, {"text": "悪い", "votes": votes("XXX")}]
+RIGHT, WRONG, NEAR = {"良い": "O", "悪い": "X"}, {"良い": "X", "悪い": "O"}, {"良い": "O", "悪い": "T"}
+
+
+@pytest.fixture
+def project_with(load):
+    """Each gold item makes two judgments."""
+
+    def make(work=30, share=50, **uses):
+        known = [
+            context(f"{use}{number}", GOOD_AND_BAD) for use, count in uses.items() for number in range(count)
+        ]
+        project = load(
+            [*known, *(context(f"w{number}", [{"text": "良い"}, {"text": "悪い"}]) for number in range(work))]
+        )
+        for item in project.items.exclude(key__startswith="w"):
+            gilding.make_gold(item, item.key.rstrip("0123456789"), "わけ")
+        gilding.save_rules(project, {"share": share})
+        return project
+
+    return make
+
+
+def say(person, work, grades):
+    return person.grade(work, [grades[each["text"]] for each in work["item"]["candidates"]]).json()
+
+
+def go_through(person, grades, most=100):
+    work, seen = person.work(), []
+    while work["assignment"] and len(seen) < most:
+        seen.append(work)
+        work = say(person, work, grades)["next"]
+    return seen, work
+
+
+def test_practice_explains_then_the_test_comes_and_neither_is_a_vote(project_with, annotator, export):
+    a = annotator(project_with(work=1, test=5, practice=1), "learner")
+    work = a.work()
+    assert (work["stage"], a.skip(work).status_code) == ("practice", 400)
+    reply = say(a, work, WRONG)
+    assert reply["feedback"]["explanation"] == "わけ"
+    assert {"subject": "良い", "given": "×", "expected": "○", "is_right": False} in reply["feedback"][
+        "checks"
+    ]
+    assert "feedback" not in say(a, reply["next"], NEAR)
+    seen, _ = go_through(a, NEAR)
+    assert [work.get("stage") for work in seen] == ["test"] * 4 + [None]
+    assert [record["id"] for record in export() if "learner" in str(record)] == ["w0"]
+
+
+@pytest.mark.parametrize(("tests", "stopped"), [(5, "failed"), (4, None)])
+def test_no_one_fails_on_fewer_than_ten_judgments(project_with, annotator, tests, stopped):
+    seen, end = go_through(annotator(project_with(work=1, test=tests), "careless"), WRONG)
+    assert (end["reason"], end.get("stopped"), len(seen)) == ("finished", stopped, 5)
+
+
+def test_a_careless_annotator_is_paused_at_ten_judgments_and_can_be_let_back(project_with, annotator):
+    project = project_with(hidden=20)
+    a = annotator(project, "careless")
+    seen, end = go_through(a, WRONG)
+    assert end["stopped"] == "paused"
+    assert sum(work["item"]["id"].startswith("hidden") for work in seen) == 5
+    set_active(a.member, True)
+    seen, end = go_through(a, RIGHT)
+    assert "stopped" not in end and len(seen) > 20
+
+
+def test_hidden_gold_comes_at_its_share_and_only_to_annotators(project_with, annotator):
+    project = project_with(work=50, share=20, hidden=20)
+    for role, expected in (("annotator", 8), ("reviewer", 0)):
+        seen, _ = go_through(annotator(project, role, role), RIGHT, most=40)
+        assert sum(work["item"]["id"].startswith("hidden") for work in seen) == expected
+
+
+def test_nothing_in_a_payload_shows_gold(project_with, annotator):
+    """Case 23."""
+    a = annotator(project_with(hidden=5), "curious")
+    seen, _ = go_through(a, RIGHT, most=6)
+    assert {work["item"]["id"][0] for work in seen} == {"h", "w"}
+    ids = [work["assignment"] for work in seen]
+    assert ids == sorted(ids)
+    again = [a.client.get(f"/api/v1/assignments/{pk}/").json() for pk in ids]
+    for replies in (seen, again):
+        assert (
+            len(
+                {
+                    (*reply, *reply["item"], *reply["item"]["candidates"][0], reply.get("state"))
+                    for reply in replies
+                }
+            )
+            == 1
+        )
+
+
+def test_marks_follow_the_rule_a_decision_and_the_end_of_gold(project_with, annotator):
+    project = project_with(work=1, test=1)
+    a = annotator(project, "learner")
+    say(a, a.work(), NEAR)
+    item = project.items.get(key="test0")
+    assert marks_of(a.member.assignments) == (2, 2)
+    gilding.save_rules(project, {"strict": True})
+    assert marks_of(a.member.assignments) == (1, 2)
+    reviewing.decide(item, Member.objects.get(pk=a.member.pk), {"grades": ["O", "T"]})
+    assert marks_of(a.member.assignments) == (2, 2)
+    gilding.remove_gold(item)
+    assert marks_of(a.member.assignments) == (0, 0)
+
+
+def test_one_click_makes_an_agreed_item_gold_and_closes_its_seats(load, browser_of):
+    project = load([context("agreed", GOOD_AND_BAD), context("open")], "--overlap", 5)
+    client = browser_of(project)
+    for item in project.items.all():
+        client.post(f"/p/p/items/{item.pk}/gold/", {"use": "hidden"})
+    assert [gold.item.key for gold in project.gold.all()] == ["agreed"]
+    assert {seat.item.key for seat in project.assignments.filter(state="open")} == {"open"}
+
+
+@pytest.mark.parametrize(
+    ("given", "known"),
+    [("OOO", "O"), ("OOT", "O"), ("XXT", "X"), ("OOX", None), ("OTX", None), ("TTT", None), ("OO", None)],
+)
+def test_only_a_clear_grade_becomes_gold(given, known):
+    judgments = Judgments(
+        {"candidates": [{}]}, {str(n): {"grades": [grade]} for n, grade in enumerate(given)}
+    )
+    found = marking.known_answer(judgments, scores.merge(judgments, Rules()), Rules())
+    assert found == (known and {"grades": [known]})
+
+
+@pytest.mark.parametrize(
+    ("slots", "lenient", "strict"),
+    [
+        ([span(0, 2)], True, True),
+        ([span(0, 3)], True, False),
+        ([span(0, 2, "date")], False, False),
+        ([], False, False),
+    ],
+)
+def test_an_edge_that_is_off_is_a_near_miss(slots, lenient, strict):
+    known, answer = {"intent": "A", "slots": [span(0, 2)]}, {"intent": "B", "slots": slots}
+    for is_strict, expected in ((False, lenient), (True, strict)):
+        checks = nlu_marking.checks({"text": "札幌市の天気"}, known, answer, is_strict)
+        assert [check.is_right for check in checks] == [False, expected]
