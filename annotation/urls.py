@@ -1,8 +1,11 @@
 from django.conf import settings
 from django.urls import include, path
 
+from annotation.web.routes import inference
+
 urlpatterns = [
     path("", include("annotation.web.routes")),
+    *inference.AT_ROOT,
     path("api/v1/", include("annotation.web.api.urls")),
     *(path(f"p/<str:slug>/{kind}/", include((f"{kind}.urls", kind))) for kind in settings.TASK_KINDS),
 ]

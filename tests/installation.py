@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import time
+import urllib.error
 import urllib.request
 from contextlib import contextmanager, suppress
 
@@ -25,7 +26,7 @@ def wait_until(condition, seconds=180):
 class Installation:
     def __init__(self, folder):
         self.folder = folder
-        self.environment = os.environ | {"MARUBATSU_HOME": str(folder / "home")}
+        self.environment = os.environ | {"MARUBATSU_HOME": str(folder / "home"), "PREDICTOR_URL": ""}
         self.log = folder / "serve.log"
 
     def start(self, *arguments, **options):
@@ -48,6 +49,20 @@ class Installation:
 
     def export(self, slug):
         return [json.loads(line) for line in self.run("export", slug).splitlines()]
+
+    def token(self, name, slug, role="researcher"):
+        return json.loads(self.run("user", "add", name, "--project", slug, "--role", role, "--json"))["token"]
+
+    def post(self, token, path, body):
+        """The status and the reply of the running server's API."""
+        headers = {"Authorization": f"Token {token}", "Content-Type": "application/json"}
+        request = urllib.request.Request(f"{self.url}/api/v1/{path}", json.dumps(body).encode(), headers)
+        try:
+            response = urllib.request.urlopen(request, timeout=120)
+        except urllib.error.HTTPError as refusal:
+            response = refusal
+        with response:
+            return response.status, json.load(response)
 
     @contextmanager
     def serving(self, *options):

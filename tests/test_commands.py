@@ -5,12 +5,14 @@ import signal
 import socket
 import sqlite3
 import subprocess
+import urllib.request
 from contextlib import closing
 
+import psutil
 import pytest
 
 from tests.installation import Installation, wait_until
-from tests.samples import labelled_utterances
+from tests.samples import context, labelled_contexts, labelled_utterances
 
 
 @pytest.fixture
@@ -87,3 +89,40 @@ def test_a_terminated_training_is_cancelled_and_leaves_no_child(installation):
     assert command.wait() == 130
     assert is_empty(command.pid)
     assert jobs(installation)[0][0] == "cancelled"
+
+
+def test_the_predictor_alone_loads_torch_and_only_for_a_model_and_is_started_again(installation):
+    installation.load("p", labelled_contexts(30), "--split", "train")
+    token = installation.token("rin", "p")
+
+    def with_torch(server):
+        processes = psutil.Process(server.pid).children(recursive=True)
+        return [each for each in processes if any("libtorch" in part.path for part in each.memory_maps())]
+
+    with installation.serving() as server:
+        installation.run("train", "p", "--model", "random")
+        assert with_torch(server) == []
+        installation.run("promote", "p", 1)
+        (predictor,) = wait_until(lambda: with_torch(server))  # before any request
+        assert "predictor" in predictor.cmdline()
+        status, first = installation.post(token, "projects/p/predict/", context())
+        assert (status, first["live"], with_torch(server)) == (200, True, [predictor])
+
+        predictor.kill()
+        assert installation.post(token, "projects/p/predict/", context()) == (200, first)
+    assert "The predictor ended, and is started again." in installation.log.read_text()
+    assert "Traceback" not in installation.log.read_text()
+
+
+def test_a_predictor_of_its_own_listens_at_the_port_of_predictor_url(installation):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        installation.environment["PREDICTOR_URL"] = f"http://127.0.0.1:{port}"
+        assert f"Cannot listen on 127.0.0.1:{port}" in installation.attempt("predictor")[2]
+    predictor = installation.start("predictor", stderr=subprocess.PIPE)
+    try:
+        assert predictor.stderr.readline() == f"The predictor is at http://127.0.0.1:{port}\n"
+        urllib.request.urlopen(f"http://127.0.0.1:{port}/healthz", timeout=120).close()
+    finally:
+        predictor.terminate()
+    assert (predictor.communicate()[1], predictor.returncode) == ("", 0)

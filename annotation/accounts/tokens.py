@@ -2,11 +2,15 @@
 
 import hashlib
 import secrets
+from datetime import timedelta
 
+from django.utils import timezone
 from django.utils.translation import gettext as _
 from rest_framework import authentication, exceptions
 
 from annotation.accounts.models import ApiToken, User
+
+USE_NOTED_EVERY = timedelta(hours=1)  # a write waits for the disk, and on SQLite for every other writer
 
 
 def new_secret() -> str:
@@ -17,9 +21,9 @@ def fingerprint(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
-def issue_token(user: User) -> str:
+def issue_token(user: User, name: str = "") -> str:
     secret = new_secret()
-    user.tokens.create(fingerprint=fingerprint(secret))
+    user.tokens.create(fingerprint=fingerprint(secret), name=name)
     return secret
 
 
@@ -29,4 +33,7 @@ class TokenAuthentication(authentication.TokenAuthentication):
         token = tokens.filter(fingerprint=fingerprint(key)).first()
         if token is None:
             raise exceptions.AuthenticationFailed(_("This token is not valid."))
+        now = timezone.now()
+        if not token.last_used_at or now - token.last_used_at > USE_NOTED_EVERY:
+            tokens.filter(pk=token.pk).update(last_used_at=now)
         return token.user, token

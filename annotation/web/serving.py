@@ -1,4 +1,4 @@
-"""Running the web server and the workers together, and stopping them together."""
+"""Running the web server, the workers and the predictor together, and stopping them together."""
 
 import ipaddress
 import logging
@@ -8,12 +8,17 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.db import connections
 
 from annotation.domain.problems import Problem
+from annotation.jobs.models import QUEUES
+from annotation.web.addresses import DEFAULT_HOST
 
 logger = logging.getLogger(__name__)
 
@@ -40,21 +45,40 @@ def address_of(listener: socket.socket) -> str:
     return f"http://{_bracketed(host)}:{port}"
 
 
-def supervise(listener: socket.socket, host: str, queues: Sequence[str]) -> None:
-    """Run until Ctrl-C, SIGTERM or the web server's end. A worker that dies is started again."""
+def named_predictor() -> tuple[str | None, int | None]:
+    """The host and the port in PREDICTOR_URL."""
+    with suppress(ValueError):
+        parts = urlsplit(settings.PREDICTOR_URL)
+        if not settings.PREDICTOR_URL or (parts.scheme in ("http", "https") and parts.hostname):
+            return parts.hostname, parts.port
+    raise Problem("PREDICTOR_URL must be an address such as http://127.0.0.1:8001.")
+
+
+def supervise(listener: socket.socket, host: str, alone: bool) -> None:
+    """Run until Ctrl-C, SIGTERM or the web server's end. Any other process that dies is started again."""
     connections.close_all()
     signal.signal(signal.SIGHUP, signal.default_int_handler)
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's `&` would have it ignored
+    starters: dict[str, Callable[[], subprocess.Popen[bytes]]] = {}
+    predictor_url = settings.PREDICTOR_URL
+    if not alone:
+        starters = {f"{queue} worker": partial(_start, "worker", "--queue", queue) for queue in QUEUES}
+        if predictor := _listen_for_predictor():
+            predictor_url = address_of(predictor)
+            starters["predictor"] = partial(
+                _start, "predictor", f"--fd={predictor.fileno()}", pass_fds=(predictor.fileno(),)
+            )
     processes = {}
     try:
-        processes["web"] = _start_web(listener, host)
-        processes |= {queue: _start_worker(queue) for queue in queues}
+        processes["web"] = _start_web(listener, host, predictor_url)
+        for name, start in starters.items():
+            processes[name] = start()
         while processes["web"].poll() is None:
             time.sleep(1)
-            for queue in queues:
-                if processes[queue].poll() is not None:
-                    logger.warning("The %s worker ended, and is started again.", queue)
-                    processes[queue] = _start_worker(queue)
+            for name, start in starters.items():
+                if processes[name].poll() is not None:
+                    logger.warning("The %s ended, and is started again.", name)
+                    processes[name] = start()
         raise Problem("The web server ended with status {status}.", status=processes["web"].returncode)
     except KeyboardInterrupt:
         pass
@@ -62,7 +86,21 @@ def supervise(listener: socket.socket, host: str, queues: Sequence[str]) -> None
         _stop(list(processes.values()))
 
 
-def _start_web(listener: socket.socket, host: str) -> subprocess.Popen[bytes]:
+def _listen_for_predictor() -> socket.socket | None:
+    """The socket outlives the process, so a request waits for a restart and does not fail.
+
+    None where PREDICTOR_URL names another host, or a port at which a predictor already runs.
+    """
+    host, port = named_predictor()
+    if host is None:
+        return listen(DEFAULT_HOST, 0)
+    if host in ("localhost", "127.0.0.1", "::1") and port:
+        with suppress(Problem):
+            return listen(host, port)
+    return None
+
+
+def _start_web(listener: socket.socket, host: str, predictor_url: str) -> subprocess.Popen[bytes]:
     # Someone who listens on every address is reached under names that only they know.
     everywhere = ipaddress.ip_address(listener.getsockname()[0]).is_unspecified
     hosts = ",".join([*settings.ALLOWED_HOSTS, "*" if everywhere else _bracketed(host)])
@@ -76,13 +114,19 @@ def _start_web(listener: socket.socket, host: str) -> subprocess.Popen[bytes]:
         "--no-control-socket",
     ]
     command = [*_PYTHON, "gunicorn", "annotation.wsgi", *options]
-    environment = os.environ | {"MARUBATSU_HOSTS": hosts, "MARUBATSU_HOME": str(settings.HOME)}
+    environment = os.environ | {
+        "MARUBATSU_HOSTS": hosts,
+        "MARUBATSU_HOME": str(settings.HOME),
+        "PREDICTOR_URL": predictor_url,
+    }
     # gunicorn imports from its working directory, and reads any gunicorn.conf.py there.
     return subprocess.Popen(command, pass_fds=[listener.fileno()], env=environment, cwd=settings.HOME)
 
 
-def _start_worker(queue: str) -> subprocess.Popen[bytes]:
-    return subprocess.Popen([*_PYTHON, "annotation", "worker", "--queue", queue], stdout=subprocess.DEVNULL)
+def _start(*arguments: str, pass_fds: tuple[int, ...] = ()) -> subprocess.Popen[bytes]:
+    return subprocess.Popen(
+        [*_PYTHON, "annotation", *arguments], stdout=subprocess.DEVNULL, pass_fds=pass_fds
+    )
 
 
 def _stop(processes: list[subprocess.Popen[bytes]]) -> None:

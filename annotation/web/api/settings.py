@@ -8,12 +8,18 @@ REST_FRAMEWORK = {
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
     "EXCEPTION_HANDLER": "annotation.web.api.errors.handle_exception",
     "UNICODE_JSON": False,  # an error may quote half a surrogate pair, which only an escape can carry
 }
 
 SPECTACULAR_SETTINGS = {
     "TITLE": "marubatsu",
-    "SWAGGER_UI_DIST": "SIDECAR",
-    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+    "VERSION": "1",
+    "DESCRIPTION": "Send `Authorization: Token …`. A project that you do not belong to answers 404.",
+    "OAS_VERSION": "3.1.0",  # which pydantic's schemas follow
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SERVE_PERMISSIONS": ["rest_framework.permissions.IsAuthenticated"],
+    "POSTPROCESSING_HOOKS": [],  # the default one names enums after their fields, and “state” has several
+    "SORT_OPERATIONS": False,
 }

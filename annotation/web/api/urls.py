@@ -1,13 +1,19 @@
 from django.urls import path
+from drf_spectacular.views import SpectacularJSONAPIView
 
-from annotation.web.api import labelling, reviewing
+from annotation.web.api import inference, screens, tokens
+from annotation.web.api.operations import resource
+
+P = "projects/<str:slug>"
 
 urlpatterns = [
-    path("projects/<str:slug>/work/", labelling.work, name="api-work"),
-    path("assignments/<int:pk>/", labelling.assignment, name="api-assignment"),
-    path("assignments/<int:pk>/answer/", labelling.answer, name="api-answer"),
-    path("assignments/<int:pk>/skip/", labelling.skip, name="api-skip"),
-    path("assignments/<int:pk>/flag/", labelling.flag, name="api-flag"),
-    path("projects/<str:slug>/answers/<int:pk>/", reviewing.answer_to_mend, name="api-answer-to-mend"),
-    path("projects/<str:slug>/answers/<int:pk>/answer/", reviewing.decide, name="api-decide"),
+    path("schema/", SpectacularJSONAPIView.as_view(), name="api-schema"),
+    *screens.ROUTES,
+    resource(f"{P}/predict/", "predict", post=inference.predict),
+    resource(f"{P}/bad-cases/", "bad-cases", post=inference.send_bad_case),
+    resource(f"{P}/promotions/", "promotions", get=inference.history, post=inference.promote),
+    resource(f"{P}/promotions/roll-back/", "roll-back", post=inference.roll_back),
+    resource(f"{P}/runs/<int:pk>/bundle/", "bundle", get=inference.bundle),
+    resource("tokens/", "tokens", get=tokens.own),
+    resource("tokens/<int:pk>/", "token", patch=tokens.rename, delete=tokens.revoke),
 ]

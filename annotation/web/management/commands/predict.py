@@ -2,8 +2,8 @@ from argparse import ArgumentParser, Namespace
 
 from annotation.datasets.records import read_inputs
 from annotation.domain.jsonl import to_line
+from annotation.inference.promoting import run_to_use
 from annotation.training.predicting import predict
-from annotation.training.runs import find_run
 from annotation.web import console
 
 
@@ -13,12 +13,12 @@ class Command(console.Command):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("project")
         parser.add_argument("file", type=console.source)
-        parser.add_argument("--run", type=int, metavar="ID", help="default: the newest")
+        parser.add_argument("--run", type=int, metavar="ID", help="default: the live run, else the newest")
 
     def run(self, options: Namespace) -> None:
         project = console.find_project(options.project)
         contents = list(read_inputs(options.file, project.kind))
-        run = find_run(project, options.run)
+        run = run_to_use(project, options.run)
         self.say(f"Predicting with run {run.title}.")
         with console.progress_bar() as progress:
             predictions = predict(run, contents, progress)

@@ -1,14 +1,13 @@
 from argparse import ArgumentParser, Namespace
 
 from annotation.accounts.models import User
-from annotation.jobs.models import QUEUES
 from annotation.web import console, serving
 from annotation.web.addresses import DEFAULT_HOST, DEFAULT_PORT, link_to, remember_address
 from annotation.web.demo import set_up_demo
 
 
 class Command(console.Command):
-    help = "Run the web server and both workers"
+    help = "Run the web server, both workers and the predictor"
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
@@ -19,6 +18,7 @@ class Command(console.Command):
         parser.add_argument("--no-workers", action="store_true", help="the web server alone")
 
     def run(self, options: Namespace) -> None:
+        serving.named_predictor()  # a bad address is an error before anything is promised
         with serving.listen(options.host, options.port) as listener:
             remember_address(serving.address_of(listener))
             passwords = set_up_demo() if options.demo else {}
@@ -30,4 +30,4 @@ class Command(console.Command):
                 lines.append("  No one can sign in yet. Run: marubatsu user add NAME --admin")
             self.stdout.write("\n".join([*lines, "Ctrl-C stops it."]))
             self.stdout.flush()
-            serving.supervise(listener, options.host, () if options.no_workers else QUEUES)
+            serving.supervise(listener, options.host, alone=options.no_workers)

@@ -1,0 +1,62 @@
+"""Trying a model out, and turning its mistakes into work for the annotators."""
+
+from collections.abc import Iterator, Sequence
+
+from annotation.datasets.importing import add_records
+from annotation.domain import Json
+from annotation.domain.problems import Problem
+from annotation.domain.splits import TRAIN
+from annotation.domain.text import normalise
+from annotation.inference import client
+from annotation.inference.kinds import inference_of
+from annotation.inference.loaded import read_record
+from annotation.projects.models import Item, Project
+from annotation.training.models import Run
+
+POOL_ITEMS = 2000
+SEARCHED_LENGTH = 200
+
+
+def try_out(run: Run, turns: Sequence[str]) -> tuple[Json, Json]:
+    """The content that the turns make, and the run's prediction for it."""
+    content = inference_of(run.project.kind).compose(turns, _pool(run.project))
+    return content, client.predict(run, content, explain=True)
+
+
+def _pool(project: Project) -> Iterator[Json]:
+    """Training items alone, since what is drawn from them may become a training item itself."""
+    newest = project.items.filter(split=TRAIN).order_by("-pk")[:POOL_ITEMS]
+    yield from newest.values_list("content", flat=True)
+
+
+def send_to_annotators(project: Project, record: object) -> tuple[Item, bool]:
+    """The training item for a native record, without its labels, and whether it is new."""
+    content = read_record(record, inference_of(project.kind))
+    del content["id"]
+    if known := _find(project, content):
+        return known, False
+    add_records(project, [content | {"meta": {"source": "playground"}}], TRAIN)
+    added = _find(project, content)
+    assert added
+    return added, True
+
+
+def _find(project: Project, content: Json) -> Item | None:
+    """The same item in train. Raises if dev or test holds the text, even in an item that is withdrawn."""
+    kind = project.kind
+
+    def marks(of: Json) -> set[tuple[str, ...]]:
+        return {tuple(map(normalise, each)) for each in [[kind.default_group(of)], *kind.passages(of)]}
+
+    own, same = marks(content), None
+    line = "\n" + normalise(kind.texts(content)[0])[:SEARCHED_LENGTH]
+    for item in Item.objects.filter(project=project, search_text__contains=line).iterator():
+        if item.split != TRAIN and own & marks(item.content):
+            raise Problem(
+                "This is already in the {split} item “{id}”. Training on it would flatter the scores.",
+                split=item.split,
+                id=item.key,
+            )
+        if kind.identity(item.content) == kind.identity(content):
+            same = same or item
+    return same

@@ -1,0 +1,77 @@
+"""Which run is live."""
+
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.db.models import Max, QuerySet
+
+from annotation.accounts.models import User
+from annotation.domain import Json
+from annotation.domain.problems import Problem
+from annotation.inference.bundles import MODEL_FILES
+from annotation.inference.models import Promotion
+from annotation.projects.models import Project
+from annotation.training.models import Run
+from annotation.training.runs import find_run
+
+NO_RUN = 0
+
+
+def current(project: Project) -> Promotion | None:
+    return project.promotions.select_related("run__project").first()
+
+
+def live_run(project: Project) -> Run | None:
+    promotion = current(project)
+    return promotion.run if promotion else None
+
+
+def all_live_runs() -> QuerySet[Run]:
+    newest = Promotion.objects.values("project").annotate(newest=Max("pk")).values("newest")
+    return Run.objects.filter(promotions__in=newest).select_related("project")
+
+
+def run_to_use(project: Project, run_id: int | None = None) -> Run:
+    """The run of that number; without one the live run, else the newest."""
+    return (live_run(project) if run_id is None else None) or find_run(project, run_id)
+
+
+def require_model(run: Run) -> None:
+    if not (run.folder and all(default_storage.exists(f"{run.folder}/model/{name}") for name in MODEL_FILES)):
+        raise Problem("Run {run} has no stored model.", run=run.pk)
+
+
+def promote(run: Run, user: User | None = None, replacing: int | None = None) -> Promotion:
+    """`replacing` is the run that the person took to be live, or NO_RUN."""
+    require_model(run)
+    with transaction.atomic():
+        before = _lock(run.project, replacing)
+        if before and before.run == run:
+            return before
+        return run.project.promotions.create(run=run, fallback=before, by=user)
+
+
+@transaction.atomic
+def roll_back(project: Project, user: User | None = None, replacing: int | None = None) -> Promotion:
+    before = _lock(project, replacing)
+    if not (before and before.fallback):
+        raise Problem("No earlier run was live, so there is nothing to roll back to.")
+    earlier = before.fallback
+    require_model(earlier.run)
+    return project.promotions.create(run=earlier.run, fallback=earlier.fallback, is_rollback=True, by=user)
+
+
+def describe(promotion: Promotion) -> Json:
+    return {
+        "run": promotion.run_id,
+        "is_rollback": promotion.is_rollback,
+        "by": promotion.by.username if promotion.by else None,
+        "created_at": promotion.created_at.isoformat(),
+    }
+
+
+def _lock(project: Project, replacing: int | None) -> Promotion | None:
+    project.lock()
+    promotion = current(project)
+    if replacing not in (None, promotion.run_id if promotion else NO_RUN):
+        raise Problem("The live model has changed in the meantime. Look again before you decide.")
+    return promotion

@@ -1,0 +1,99 @@
+"""Making a run live, going back, and taking a model away."""
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.utils.http import content_disposition_header
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from annotation.accounts.models import User
+from annotation.domain.jsonl import to_line
+from annotation.domain.problems import Problem
+from annotation.domain.splits import DEV
+from annotation.inference import packing, promoting
+from annotation.inference.kinds import inference_of
+from annotation.operations import audit, going_live
+from annotation.training.comparing import compare
+from annotation.training.models import Run
+from annotation.training.runs import finished_runs
+from annotation.web.access import ProjectRequest, page, project_page, whole_number
+from annotation.web.addresses import link_to
+
+PER_PAGE = 25
+
+
+@project_page(tab="playground")
+def live(request: ProjectRequest) -> HttpResponse:
+    project = request.project
+    current = promoting.current(project)
+    history = project.promotions.select_related("run", "by")
+    context = {
+        "current": current,
+        "newest": finished_runs(project).first(),
+        "page": Paginator(history, PER_PAGE).get_page(request.GET.get("page")),
+        "endpoint": link_to(reverse("api-predict", args=[project.slug]), request),
+        "example": to_line(inference_of(project.kind).EXAMPLE).strip(),
+        "usage": current and packing.usage(current.run),
+    }
+    return page(request, "annotation/live.html", context)
+
+
+@project_page(tab="runs")
+def promote(request: ProjectRequest, pk: int) -> HttpResponse:
+    project = request.project
+    run = get_object_or_404(finished_runs(project), pk=pk)
+    if request.method == "POST":
+        try:
+            going_live.promote(run, request.user, _seen_live(request))
+        except Problem as problem:
+            messages.error(request, problem.render(_))
+            return redirect(request.path)
+        messages.success(request, _("{run} is live.").format(run=run.title))
+        return redirect("live", project.slug)
+    now_live = promoting.live_run(project)
+    context = {
+        "run": run,
+        "live": now_live,
+        "dev_headline": project.kind.headline(run.dev_metrics) if run.dev_metrics else {},
+    }
+    if now_live and now_live != run:
+        try:
+            context["comparison"] = compare(now_live, run, DEV)
+        except Problem as problem:
+            context["problem"] = problem
+    return page(request, "annotation/promote.html", context)
+
+
+@project_page()
+@require_POST
+def roll_back(request: ProjectRequest) -> HttpResponse:
+    try:
+        run = going_live.roll_back(request.project, request.user, _seen_live(request)).run
+        messages.success(request, _("{run} is live.").format(run=run.title))
+    except Problem as problem:
+        messages.error(request, problem.render(_))
+    return redirect("live", request.project.slug)
+
+
+@project_page()
+def bundle(request: ProjectRequest, pk: int) -> HttpResponseBase:
+    run = get_object_or_404(finished_runs(request.project), pk=pk)
+    try:
+        return bundle_response(run, request.user)
+    except Problem as problem:
+        messages.error(request, problem.render(_))
+        return redirect("run", request.project.slug, run.pk)
+
+
+def bundle_response(run: Run, user: User) -> StreamingHttpResponse:
+    chunks = packing.pack(run)
+    audit.record(user, "export", run.project, packing.file_name(run))
+    headers = {"Content-Disposition": content_disposition_header(True, packing.file_name(run))}
+    return StreamingHttpResponse(chunks, content_type="application/zip", headers=headers)
+
+
+def _seen_live(request: ProjectRequest) -> int:
+    return whole_number(request.POST.get("replacing", ""))

@@ -1,0 +1,73 @@
+"""Contexts, as the predictor, the playground and a bundle see them."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+
+from annotation.domain import Json
+from annotation.domain.model_spec import ModelSpec
+from annotation.domain.problems import Problem
+from ranking.domain import examples, params, records
+from ranking.domain.records import SYSTEM, USER
+from ranking.domain.shortlist import shortlist
+
+KIND = "ranking"
+MODELS: Mapping[str, ModelSpec] = params.MODELS
+EXAMPLE: Json = {
+    "context": [{"speaker": USER, "text": "昨日は温泉に行ったよ"}],
+    "candidates": [{"text": "どこの温泉ですか？"}, {"text": "野球は見ません"}],
+}
+EXPLAINER = ""
+
+BEST_SHOWN = 10
+
+model_input = examples.model_input
+
+
+def content_of(record: Json) -> Json:
+    content = records.parse(record)[0].content
+    if not content["context"]:
+        raise Problem("There is no context to judge the candidates by.").at(field="context")
+    return content
+
+
+def new_names(config: Json, current_names: Callable[[Json], Json]) -> Json:
+    return {}  # the three grades are fixed
+
+
+def with_names(prediction: Json, names: Json) -> Json:
+    return prediction
+
+
+def compose(turns: Sequence[str], training: Iterable[Json]) -> Json:
+    replies = shortlist(turns, training)
+    if not replies:
+        raise Problem("The training items hold no candidate that has not been said yet.")
+    speakers = ([USER, SYSTEM] * len(turns))[: len(turns)][::-1]
+    return {
+        "context": [{"speaker": who, "text": text} for who, text in zip(speakers, turns, strict=True)],
+        "candidates": [{"id": f"r{number}", "text": text} for number, text in enumerate(replies)],
+    }
+
+
+def show(content: Json, prediction: Json) -> Json:
+    best = _best(content, prediction)
+    chat = [*content["context"], {"speaker": SYSTEM, "text": best[0]["text"]}]
+    return {
+        "turns": [turn["text"] for turn in chat],
+        "chat": chat,
+        "best": best,
+        "scored": len(content["candidates"]),
+    }
+
+
+def bad_case(content: Json, prediction: Json) -> Json:
+    """The reply that was given, and the runners-up, among which there may be a better one."""
+    first, *others = _best(content, prediction)
+    return {"context": content["context"], "candidates": [first | {"used": True}, *others]}
+
+
+def _best(content: Json, prediction: Json) -> list[Json]:
+    scored = [
+        {"text": each["text"], "system_score": prediction["scores"][each["id"]]}
+        for each in content["candidates"]
+    ]
+    return sorted(scored, key=lambda each: -each["system_score"])[:BEST_SHOWN]
