@@ -20,9 +20,14 @@ lint: setup
 	MARUBATSU_HOME=.mypy_cache/home $(BIN)/mypy
 	$(BIN)/lint-imports
 
+# One process for each core, up to four, and one thread in each, or they would wait for each other.
+PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup
+
+# Everything on SQLite, and then what touches the database or the queue on PostgreSQL and Redis.
 test: lint
 	tools/system-packages
-	$(BIN)/pytest
+	$(PYTEST)
+	TEST_STACK=servers $(PYTEST)
 
 # Refresh the Japanese catalogue from the source, and compile it.
 messages: setup

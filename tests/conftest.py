@@ -11,7 +11,9 @@ from annotation.accounts.tokens import issue_token
 from annotation.accounts.users import ensure_user
 from annotation.projects.members import add_member
 from annotation.projects.models import Project
+from benchmarks.servers import throwaway_servers
 from tests import samples
+from tests.settings import ON_SERVERS
 
 settings.register_profile(
     "seeded",
@@ -22,6 +24,33 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def _uses_database(item):
+    return item.get_closest_marker("django_db") or {"db", "transactional_db"} & set(item.fixturenames)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(config, items):
+    if ON_SERVERS:  # the others would only do the same again
+        config.hook.pytest_deselected(items=[item for item in items if not _uses_database(item)])
+        items[:] = filter(_uses_database, items)
+    for item in items:  # tests that share a costly fixture share a process
+        group = "browser" if "site" in item.fixturenames else item.path.stem
+        item.add_marker(pytest.mark.xdist_group(group))
+
+
+@pytest.fixture(scope="session")
+def servers():
+    with throwaway_servers(durable=False) as pair:
+        yield pair
+
+
+@pytest.fixture
+def on_servers(servers):
+    """The environment of an installation on an empty PostgreSQL database and Redis."""
+    postgres, redis = servers
+    return {"DATABASE_URL": postgres.new_database(), "BROKER_URL": redis.url}
 
 
 @pytest.fixture

@@ -3,14 +3,17 @@
 import logging
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
+from django.db import DatabaseError, connection
 from django.utils import timezone
 
 from annotation.domain import Json
 from annotation.domain.problems import Problem
 from annotation.jobs import queueing
 from annotation.jobs.models import Job, State
+from annotation.jobs.outages import is_database_away, outage
 from annotation.jobs.pulse import pulse
 from annotation.jobs.storage import discard_uploads
 
@@ -45,6 +48,8 @@ class Progress:
     def report(self, **changes: Any) -> None:
         if self.should_stop:
             raise Stopped
+        if not connection.in_atomic_block:
+            connection.health_check_done = False  # the database may restart in the middle of a long job
         # A new dict each time, since the heartbeat reads it from another thread.
         self.state = {**self.state, **changes}
         self._watch(self.state)
@@ -85,7 +90,9 @@ def perform(job: Job, work: Work, progress: Progress) -> None:
         finish(State.FAILED, error=problem.to_json())
         raise
     except Exception as error:
-        fault = Problem(
+        if is_database_away(error):
+            raise  # nothing can be recorded now; the sweep will find the attempt silent and queue it again
+        fault = outage(error) or Problem(
             "The job met a fault ({fault}). The server's log has the details.", fault=repr(error)[:200]
         )
         finish(State.FAILED, error=fault.to_json())
@@ -93,13 +100,14 @@ def perform(job: Job, work: Work, progress: Progress) -> None:
     else:
         finish(State.DONE, result=result)
     finally:
-        job.refresh_from_db()
+        with suppress(Job.DoesNotExist, DatabaseError):  # a purge takes its own job with it
+            job.refresh_from_db()
+        facts = {"job": job.pk, "task": job.task, "state": job.state, "seconds": job.seconds}
+        logger.info("Job %(job)s (%(task)s) is %(state)s.", facts, extra=facts)
 
 
 def perform_queued(job_id: int, work: Work) -> None:
     """The body of a Celery task."""
-    try:
+    with suppress(Problem, Stopped):  # the job's row has it
         if job := queueing.claim(job_id):
             perform(job, work, Progress())
-    except (Problem, Stopped) as ending:
-        logger.info("Job %s ended early: %r", job_id, ending)

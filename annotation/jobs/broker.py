@@ -6,6 +6,7 @@ from contextlib import closing
 
 from django.conf import settings
 from django.db import transaction
+from kombu.exceptions import OperationalError
 
 from annotation.celery import app
 from annotation.jobs.models import QUEUES
@@ -17,10 +18,21 @@ def send_after_commit(task: str, queue: str, row_id: int) -> None:
     def send() -> None:
         try:
             app.send_task(task, [row_id], queue=queue, ignore_result=True)
-        except Exception:  # each transport has its own errors, and none may fail a stored answer
-            logger.exception("The broker took no message for %s; a sweep will send it again.", task)
+        except Exception as error:  # each transport has its own errors, and none may fail a stored answer
+            logger.warning("The broker took no message for %s; a sweep will send it again. %r", task, error)
 
     transaction.on_commit(send)
+
+
+def is_reachable() -> bool:
+    if settings.EMBEDDED_BROKER:
+        return True
+    try:
+        with app.connection_for_write() as connection:
+            connection.ensure_connection(max_retries=0)
+    except OperationalError:
+        return False
+    return True
 
 
 def prepare_embedded() -> None:

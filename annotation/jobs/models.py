@@ -31,6 +31,7 @@ class Job(models.Model):
     error = models.JSONField(null=True)
     cancel_requested = models.BooleanField(default=False)
     foreground = models.BooleanField(default=False)  # a command does it, so no worker may take it over
+    worker = models.CharField(max_length=300, blank=True)  # the name of the one that claimed it last
     deaths = models.PositiveSmallIntegerField(default=0)  # attempts whose process died
     created_at = models.DateTimeField(auto_now_add=True)
     started_at = models.DateTimeField(null=True)
@@ -58,4 +59,5 @@ class Worker(models.Model):
 
     name = models.CharField(max_length=300, unique=True)
     queue = models.CharField(max_length=20)
+    device = models.CharField(max_length=200, blank=True)
     seen_at = models.DateTimeField()

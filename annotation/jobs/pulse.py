@@ -5,6 +5,8 @@ from contextlib import contextmanager
 
 from django.db import connections
 
+from annotation.jobs.outages import outage
+
 logger = logging.getLogger(__name__)
 
 
@@ -17,8 +19,8 @@ def pulse(action: Callable[[], object], seconds: float) -> Iterator[None]:
         while not ended.wait(seconds):
             try:
                 action()
-            except Exception:
-                logger.exception("A background check failed, and will be tried again.")
+            except Exception as error:
+                logger.error("A background check will be tried again: %s", error, exc_info=not outage(error))
                 connections.close_all()
         connections.close_all()
 

@@ -1,5 +1,7 @@
 """Putting jobs in the queue, taking them out, and finding those that were lost."""
 
+import os
+import socket
 from datetime import datetime, timedelta
 
 from django.db.models import QuerySet
@@ -12,8 +14,8 @@ from annotation.jobs.models import Job, State
 from annotation.jobs.storage import discard_uploads
 from annotation.projects.models import Project
 
-RESEND_AFTER = timedelta(seconds=30)
-DEAD_AFTER = timedelta(seconds=60)
+RESEND_AFTER = timedelta(seconds=15)
+DEAD_AFTER = timedelta(seconds=20)
 MAX_ATTEMPTS = 3
 
 
@@ -36,12 +38,14 @@ def create_claimed(project: Project, task: str, queue: str, payload: Json) -> Jo
     )
 
 
+def process_name() -> str:
+    return f"{os.getpid()}@{socket.gethostname()}"
+
+
 def claim(job_id: int) -> Job | None:
     """The job, for the one caller who finds it still queued."""
-    now = timezone.now()
-    if Job.objects.filter(pk=job_id, state=State.QUEUED).update(
-        state=State.RUNNING, started_at=now, touched_at=now
-    ):
+    now, queued = timezone.now(), Job.objects.filter(pk=job_id, state=State.QUEUED)
+    if queued.update(state=State.RUNNING, started_at=now, touched_at=now, worker=process_name()):
         return Job.objects.get(pk=job_id)
     return None
 
@@ -77,10 +81,11 @@ def bury(job: Job, attempt: QuerySet[Job], cause: Problem) -> None:
 
 
 class Sweeper:
-    """Finds the attempts that died, and sends again the messages that an idle queue should have had."""
+    """Finds the attempts that died, and sends again the messages that an idle worker should have had."""
 
-    def __init__(self, queue: str) -> None:
+    def __init__(self, queue: str, at_a_time: int = 1) -> None:
         self.jobs = Job.objects.filter(queue=queue)
+        self.at_a_time = at_a_time
         self.suspects: dict[int, datetime] = {}
 
     def sweep(self) -> None:
@@ -91,7 +96,7 @@ class Sweeper:
             if self.suspects.get(job.pk) == job.touched_at:
                 bury(job, attempt_of(job).filter(touched_at=job.touched_at), died())
         self.suspects = {job.pk: job.touched_at for job in silent}
-        if not self.jobs.filter(state=State.RUNNING).exists():
+        if self.jobs.filter(state=State.RUNNING, worker=process_name()).count() < self.at_a_time:
             for job in self.jobs.filter(state=State.QUEUED, touched_at__lt=now - RESEND_AFTER).order_by("pk"):
                 self.jobs.filter(pk=job.pk).update(touched_at=now)
                 send_after_commit(job.task, job.queue, job.pk)

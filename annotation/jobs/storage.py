@@ -1,9 +1,12 @@
 """Files pass between processes through Django's storage, and are worked on in scratch folders."""
 
+import fcntl
+import os
 import shutil
+import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -22,8 +25,27 @@ def scratch() -> Iterator[Path]:
     """A temporary folder under the home, since /tmp may be too small for a model."""
     parent = settings.HOME / "scratch"
     parent.mkdir(exist_ok=True)
-    with TemporaryDirectory(dir=parent) as folder:
+    with TemporaryDirectory(dir=parent) as folder, _held(Path(folder)):
         yield Path(folder)
+
+
+def clear_abandoned_scratch() -> None:
+    """Remove what killed processes left behind. The system let go of their locks."""
+    for folder in (settings.HOME / "scratch").glob("tmp*"):
+        with suppress(OSError):
+            if folder.stat().st_mtime < time.time() - 60:  # a new one may not be held yet
+                with _held(folder):
+                    shutil.rmtree(folder)
+
+
+@contextmanager
+def _held(folder: Path) -> Iterator[None]:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        yield
+    finally:
+        os.close(descriptor)
 
 
 def new_name(shelf: str) -> str:
@@ -33,12 +55,38 @@ def new_name(shelf: str) -> str:
 
 def store(local: Path, name: str) -> None:
     """Store a file, or a folder with all that it holds."""
-    if local.is_dir():
-        for path in local.iterdir():
-            store(path, f"{name}/{path.name}")
-    else:
-        with local.open("rb") as file:
-            default_storage.save(name, File(file))
+    files = [path for path in local.rglob("*") if path.is_file()] if local.is_dir() else [local]
+    names = [Path(name, path.relative_to(local)).as_posix() for path in files]
+    try:
+        for path, stored in zip(files, names, strict=True):
+            with path.open("rb") as file:
+                default_storage.save(stored, File(file))
+    except OSError:  # a part of a model is of no use, and may be what fills the disk
+        for stored in names:
+            default_storage.delete(stored)
+        raise
+
+
+def stored_under(name: str) -> Iterator[str]:
+    """The names of all files in a stored folder; "" is the whole storage."""
+    try:
+        folders, files = default_storage.listdir(name)
+    except FileNotFoundError:
+        return
+    yield from (Path(name, file).as_posix() for file in sorted(files))
+    for folder in sorted(folders):
+        yield from stored_under(Path(name, folder).as_posix())
+
+
+def discard_folder(name: str) -> None:
+    assert name, "that would be the whole storage"
+    with suppress(FileNotFoundError):
+        folders, files = default_storage.listdir(name)
+        for folder in folders:
+            discard_folder(f"{name}/{folder}")
+        for file in files:
+            default_storage.delete(f"{name}/{file}")
+        default_storage.delete(name)
 
 
 def fetch(name: str, local: Path) -> Path:
@@ -51,15 +99,13 @@ def fetch(name: str, local: Path) -> Path:
 
 
 def fetch_folder(name: str, local: Path) -> Path:
-    try:
-        folders, files = default_storage.listdir(name)
-    except FileNotFoundError:
-        raise _missing(name) from None
-    local.mkdir()
-    for file in files:
-        fetch(f"{name}/{file}", local / file)
-    for folder in folders:
-        fetch_folder(f"{name}/{folder}", local / folder)
+    names = list(stored_under(name))
+    if not names:  # S3 has no folders, so there a missing one only looks empty
+        raise _missing(name)
+    for stored in names:
+        path = local / Path(stored).relative_to(name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        fetch(stored, path)
     return local
 
 

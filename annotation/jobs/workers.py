@@ -1,35 +1,34 @@
 """Running a Celery worker, and knowing which queues have one."""
 
-import os
-import socket
 from collections.abc import Callable
 from datetime import timedelta
 
 from celery.signals import worker_shutting_down
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotation.celery import app
-from annotation.jobs import broker, queueing
+from annotation.jobs import broker, queueing, storage
 from annotation.jobs.attempts import shutting_down
+from annotation.jobs.devices import describe_device
 from annotation.jobs.models import DEFAULT, GPU, QUEUES, Worker
 from annotation.jobs.pulse import pulse
 
 SWEEP_SECONDS = 5
 ABSENT_AFTER = timedelta(seconds=30)
 
-_POOLS = {
-    DEFAULT: {"pool": "threads", "concurrency": 3},  # so that scoring goes on beside an import
-    GPU: {"pool": "solo", "concurrency": 1},
-}
+AT_A_TIME = {DEFAULT: 3, GPU: 1}  # three, so that scoring goes on beside an import
+_POOLS = {DEFAULT: "threads", GPU: "solo"}
 
 
 def run_worker(queue: str, also_sweep: Callable[[], None]) -> None:
     """Serve one queue until a signal comes."""
-    name = f"{queue}-{os.getpid()}@{socket.gethostname()}"
-    sweeper = queueing.Sweeper(queue)
+    name, sweeper = queueing.process_name(), queueing.Sweeper(queue, AT_A_TIME[queue])
+    details = {"queue": queue, "device": describe_device() if queue == GPU else "cpu"}
 
     def keep_house() -> None:
-        Worker.objects.update_or_create(name=name, defaults={"queue": queue, "seen_at": timezone.now()})
+        storage.clear_abandoned_scratch()  # first, since the rest may need the room
+        Worker.objects.update_or_create(name=name, defaults=details | {"seen_at": timezone.now()})
         sweeper.sweep()
         broker.purge_embedded()
         also_sweep()
@@ -41,12 +40,16 @@ def run_worker(queue: str, also_sweep: Callable[[], None]) -> None:
     try:
         with pulse(keep_house, SWEEP_SECONDS):
             quiet = {"quiet": True, "without_gossip": True, "without_mingle": True, "without_heartbeat": True}
-            app.Worker(hostname=name, queues=[queue], loglevel="WARNING", **quiet, **_POOLS[queue]).start()
+            pool = {"pool": _POOLS[queue], "concurrency": AT_A_TIME[queue]}
+            app.Worker(hostname=name, queues=[queue], loglevel="WARNING", **quiet, **pool).start()
     finally:
         Worker.objects.filter(name=name).delete()
 
 
+def present_workers() -> QuerySet[Worker]:
+    return Worker.objects.filter(seen_at__gte=timezone.now() - ABSENT_AFTER)
+
+
 def unserved_queues() -> list[str]:
-    present = Worker.objects.filter(seen_at__gte=timezone.now() - ABSENT_AFTER)
-    served = set(present.values_list("queue", flat=True))
+    served = set(present_workers().values_list("queue", flat=True))
     return [queue for queue in QUEUES if queue not in served]

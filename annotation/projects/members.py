@@ -10,19 +10,27 @@ from annotation.accounts.models import User
 from annotation.accounts.tokens import fingerprint, new_secret
 from annotation.projects.models import Invitation, Member, Project, Role, covers
 
+DELETED_MARK = "~"  # a deleted project's short name begins with it, as no other can
+
+
+def live_projects() -> QuerySet[Project]:
+    return Project.objects.exclude(slug__startswith=DELETED_MARK)
+
 
 def projects_of(user: User) -> QuerySet[Project]:
     if user.is_superuser:
-        return Project.objects.all()
-    return Project.objects.filter(members__user=user, members__active=True)
+        return live_projects()
+    return live_projects().filter(members__user=user, members__active=True)
 
 
 def membership(user: User, slug: str) -> Member | None:
     """The user's place in a project. An administrator is a researcher of every project."""
+    if slug.startswith(DELETED_MARK):
+        return None
     members = Member.objects.select_related("project").filter(user=user, project__slug=slug, active=True)
     member = members.first()
     if user.is_superuser and not (member and member.role == Role.RESEARCHER):
-        project = Project.objects.filter(slug=slug).first()
+        project = live_projects().filter(slug=slug).first()
         return add_member(project, user, Role.RESEARCHER) if project else None
     return member
 
@@ -44,7 +52,7 @@ def invite(project: Project, role: str, days: int) -> str:
 
 
 def open_invitations() -> QuerySet[Invitation]:
-    return Invitation.objects.filter(expires_at__gt=timezone.now())
+    return Invitation.objects.filter(expires_at__gt=timezone.now(), project__in=live_projects())
 
 
 def find_invitation(secret: str) -> Invitation | None:

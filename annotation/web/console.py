@@ -23,6 +23,8 @@ from annotation.domain.files import Source
 from annotation.domain.problems import Problem, storable
 from annotation.domain.shapes import check_storable
 from annotation.jobs.attempts import Progress, Stopped
+from annotation.jobs.outages import outage
+from annotation.projects.members import live_projects
 from annotation.projects.models import Project
 from annotation.training.recipes import MAX_SEED
 from annotation.web.installation import prepare
@@ -59,6 +61,10 @@ class Command(BaseCommand):
             self._fail(storable(str(problem)), status=1)
         except (Stopped, KeyboardInterrupt):
             self._fail("Cancelled.", status=130)
+        except Exception as error:
+            if cause := outage(error):
+                self._fail(f"{cause} ({str(error).strip()})", status=1)
+            raise
 
     def _fail(self, message: str, status: int) -> NoReturn:
         if not self._is_process:
@@ -111,9 +117,9 @@ def add_seed(parser: ArgumentParser) -> None:
 
 
 def find_project(slug: str) -> Project:
-    if project := Project.objects.filter(slug=slug).first():
+    if project := live_projects().filter(slug=slug).first():
         return project
-    known = ", ".join(Project.objects.values_list("slug", flat=True)) or "—"
+    known = ", ".join(live_projects().values_list("slug", flat=True)) or "—"
     raise Problem("There is no project “{slug}”. There are: {known}.", slug=slug, known=known)
 
 

@@ -17,11 +17,6 @@ expect.set_options(timeout=30_000)
 _numbers = count(1)
 
 
-def pytest_collection_modifyitems(items):
-    """Last, since Playwright's event loop in this thread makes Django refuse to touch a database."""
-    items.sort(key=lambda item: "chromium" in item.fixturenames)
-
-
 @pytest.fixture(scope="session")
 def site(tmp_path_factory):
     installation = Installation(tmp_path_factory.mktemp("site"))
@@ -30,8 +25,9 @@ def site(tmp_path_factory):
     assert "Traceback" not in installation.log.read_text(), installation.log.read_text()
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def chromium():
+    """For one file only: while Playwright's event loop runs, Django refuses to touch a database."""
     path = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
     assert path, "Chromium is missing. `make test` installs it, or name one in CHROMIUM."
     with sync_playwright() as playwright:
@@ -40,7 +36,7 @@ def chromium():
 
 @pytest.fixture
 def new_page(chromium, site):
-    """A page in a browser profile of its own. A script error or a dialog on any of them fails the test."""
+    """A page in a browser profile of its own. A script error, a dialog or a blocked source fails the test."""
     contexts, faults = [], []
 
     def open_page(**options):
@@ -48,6 +44,7 @@ def new_page(chromium, site):
         page = contexts[-1].new_page()
         page.on("pageerror", lambda error: faults.append(error))
         page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
         return page
 
     yield open_page

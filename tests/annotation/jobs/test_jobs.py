@@ -1,14 +1,19 @@
 import gc
+import os
+from contextlib import closing
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
+from django.db import connection, transaction
 from django.utils import timezone
 
 from annotation.celery import app
 from annotation.domain.problems import Problem
-from annotation.jobs import queueing
+from annotation.jobs import queueing, storage
 from annotation.jobs.attempts import Progress, Retry, perform, perform_queued, shutting_down
 from annotation.jobs.broker import prepare_embedded
+from annotation.jobs.devices import lock_file
 from annotation.jobs.models import Job, Worker
 from annotation.jobs.workers import unserved_queues
 from tests.samples import utterance
@@ -134,3 +139,66 @@ def test_a_queue_is_served_only_by_a_worker_seen_lately(db):
     Worker.objects.create(name="a", queue="default", seen_at=timezone.now())
     Worker.objects.create(name="b", queue="gpu", seen_at=timezone.now() - timedelta(minutes=5))
     assert unserved_queues() == ["gpu"]
+
+
+def test_an_idle_worker_asks_again_while_another_trains(job, django_capture_on_commit_callbacks):
+    busy = queueing.claim(queueing.enqueue(job.project, "anything", "gpu").pk)
+    age(job)
+    for worker, resent in ((busy.worker, 0), ("1@elsewhere", 1)):
+        Job.objects.filter(pk=busy.pk).update(worker=worker)
+        with django_capture_on_commit_callbacks() as messages:
+            queueing.Sweeper("gpu").sweep()
+        assert len(messages) == resent
+
+
+def test_a_full_disk_fails_a_job_by_name(job):
+    with pytest.raises(OSError, match="No space"):
+        perform_queued(job.pk, lambda job, progress: Path("/dev/full").write_text("a"))
+    assert (state_of(job), str(job.problem)[:17]) == ("failed", "The disk is full.")
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_job_outlives_its_connection(job):
+    def work(job, progress):
+        if connection.vendor == "postgresql":  # SQLite has no server that could drop it
+            with closing(connection.copy()) as other, other.cursor() as cursor:
+                cursor.execute(
+                    "SELECT pg_terminate_backend(%s, 5000)", [connection.connection.info.backend_pid]
+                )
+        progress.report()
+        return {"jobs": Job.objects.count()}
+
+    perform_queued(job.pk, work)
+    assert (state_of(job), job.result) == ("done", {"jobs": 1})
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_message_reaches_the_broker_after_the_commit(job):
+    with app.connection_for_read() as broker, broker.SimpleQueue("gpu") as queue:
+        queue.clear()
+        with transaction.atomic():
+            queued = queueing.enqueue(job.project, "anything", "gpu")
+            assert queue.clear() == 0
+        message = queue.get(timeout=30)
+        message.ack()
+    assert (message.headers["task"], message.payload[0]) == ("anything", [queued.pk])
+
+
+def test_each_gpu_has_its_own_lock(monkeypatch):
+    locks = []
+    for visible in ("0", "1", "1,0", "MIG-GPU-8/1/0"):
+        monkeypatch.setenv("CUDA_VISIBLE_DEVICES", visible)
+        locks.append(lock_file())
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES")
+    assert lock_file() == locks[0] != locks[1] == locks[2]
+    assert locks[3].parent == locks[0].parent
+
+
+def test_only_abandoned_scratch_is_cleared():
+    with storage.scratch() as held:
+        abandoned = held.with_name("tmp-abandoned")
+        abandoned.mkdir()
+        for folder in (held, abandoned):
+            os.utime(folder, (0, 0))
+        storage.clear_abandoned_scratch()
+        assert (held.exists(), abandoned.exists()) == (True, False)
