@@ -3,8 +3,8 @@
 All are sums over units, so a project of any size is read once and never held in memory.
 """
 
-from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import accumulate
 
 from annotation.domain import Json
@@ -18,53 +18,52 @@ class Coincidences:
     """Krippendorff's matrix: how often two people's labels for one unit are this and that."""
 
     def __init__(self) -> None:
-        self.cells: dict[tuple[str, str], float] = {}
+        self._voices: dict[tuple[str, str], float] = defaultdict(float)  # one's own label comes first
 
-    def add_unit(self, labels: Counter[str]) -> None:
+    def add_unit(self, labels: Mapping[str, int]) -> None:
+        others = sum(labels.values()) - 1
         for label, count in labels.items():
-            self.add_voice(label, labels, weight=count)
+            if others:
+                self.add_voice(label, labels, count / others)
 
-    def add_voice(self, label: str, labels: Counter[str], weight: float = 1) -> None:
+    def add_voice(self, label: str, labels: Mapping[str, int], weight: float) -> None:
         """Only the pairs of one person, who gave `label`, with the others in `labels`."""
-        others = labels.total() - 1
         for other, count in labels.items():
             if pairs := count - (other == label):
-                for cell in ((label, other), (other, label)):
-                    self.cells[cell] = self.cells.get(cell, 0) + weight * pairs / others / 2
+                self._voices[label, other] += weight * pairs
 
     def figures(self, scale: Sequence[str] = ()) -> Json:
         """`scale` orders the labels, if they have an order. What is undefined is None, with a reason."""
-        totals: dict[str, float] = {}
-        for (label, _other), weight in self.cells.items():
-            totals[label] = totals.get(label, 0) + weight
+        totals: dict[str, float] = defaultdict(float)
+        for pair, weight in self._voices.items():
+            for label in pair:
+                totals[label] += weight / 2
         if len(totals) < 2:
             undefined = dict.fromkeys(("fleiss_kappa", "alpha_nominal", "alpha_ordinal"))
             return undefined | {"labels": {}, "reason": NO_VARIATION if totals else NO_PAIRS}
         size = sum(totals.values())
-        observed = sum(self.cells.get((label, label), 0) for label in totals) / size
-        by_chance = sum((total / size) ** 2 for total in totals.values())
+        differing = {label: total - self._voices.get((label, label), 0) for label, total in totals.items()}
+        by_chance = {label: total * (size - total) for label, total in totals.items()}
+        ratio = sum(differing.values()) / sum(by_chance.values())
+        return {
+            "fleiss_kappa": 1 - size * ratio,
+            "alpha_nominal": 1 - (size - 1) * ratio,
+            "alpha_ordinal": self._alpha_ordinal(totals, scale) if scale else None,
+            "labels": {
+                label: 1 - (size - 1) * differing[label] / by_chance[label] for label in sorted(totals)
+            },
+            "reason": None,
+        }
+
+    def _alpha_ordinal(self, totals: Mapping[str, float], scale: Sequence[str]) -> float:
         counts = [totals.get(label, 0) for label in scale]
         ranks = {
             label: upto - count / 2
             for label, count, upto in zip(scale, counts, accumulate(counts), strict=True)
         }
-        return {
-            "fleiss_kappa": (observed - by_chance) / (1 - by_chance),
-            "alpha_nominal": self._alpha(totals, lambda a, b: a != b),
-            "alpha_ordinal": self._alpha(totals, lambda a, b: (ranks[a] - ranks[b]) ** 2) if scale else None,
-            "labels": {
-                label: self._alpha_against_rest(label, totals[label], size) for label in sorted(totals)
-            },
-            "reason": None,
-        }
-
-    def _alpha(self, totals: dict[str, float], distance: Callable[[str, str], float]) -> float:
-        observed = sum(weight * distance(a, b) for (a, b), weight in self.cells.items())
-        expected = sum(totals[a] * totals[b] * distance(a, b) for a in totals for b in totals)
+        observed = sum(weight * (ranks[a] - ranks[b]) ** 2 for (a, b), weight in self._voices.items())
+        expected = sum(totals[a] * totals[b] * (ranks[a] - ranks[b]) ** 2 for a in totals for b in totals)
         return 1 - (sum(totals.values()) - 1) * observed / expected
-
-    def _alpha_against_rest(self, label: str, total: float, size: float) -> float:
-        return 1 - (size - 1) * (total - self.cells.get((label, label), 0)) / (total * (size - total))
 
 
 Mark = tuple[str, Hashable]
@@ -78,7 +77,13 @@ class SpanOverlap:
         self.shared: Counter[str] = Counter()
         self.given: Counter[str] = Counter()
 
-    def add_voice(self, own: Iterable[Mark], everyone: Counter[Mark], people: int) -> None:
+    def add_text(self, everyone: Mapping[Mark, int], people: int) -> None:
+        """All pairs of the people who tagged one text. `everyone` counts who gave each span."""
+        for (label, _place), count in everyone.items():
+            self.shared[label] += count * (count - 1)
+            self.given[label] += count * (people - 1)
+
+    def add_voice(self, own: Iterable[Mark], everyone: Mapping[Mark, int], people: int) -> None:
         """The pairs of one person with each of the others. `everyone` counts that person's spans too."""
         for mark in own:
             self.shared[mark[0]] += 2 * (everyone[mark] - 1)

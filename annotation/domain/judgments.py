@@ -1,6 +1,6 @@
 """What the loop and a kind of task hand each other. The JSON inside belongs to the kind."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from annotation.domain import Json
@@ -15,6 +15,18 @@ class Judgments:
     """Each annotator's latest counted answer, by name."""
     final: Json | None = None
     """A label that no vote overrides."""
+    for_training: bool = False
+    prompted: set[str] = field(default_factory=set)
+    """Who answered with a model's suggestion in view."""
+    reliability: dict[str, float] = field(default_factory=dict)
+    """As last estimated, for those who have one. It is given only where seats are counted."""
+
+    def independent(self) -> "Judgments":
+        """Without the prompted answers: people who agree with one model prove nothing about each other."""
+        if not self.prompted:
+            return self
+        answers = {name: answer for name, answer in self.answers.items() if name not in self.prompted}
+        return replace(self, answers=answers, prompted=set())
 
 
 class Status(StrEnum):

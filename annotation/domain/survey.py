@@ -1,15 +1,16 @@
 """The figures of a project and of each annotator, gathered item by item."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import median
 
 from annotation.domain import Json
 from annotation.domain.agreement import Coincidences, Mark, SpanOverlap
+from annotation.domain.gold import Marks
 
-ENOUGH_TO_FLAG = 10
-"""No one is flagged on fewer answers."""
+ENOUGH_TO_JUDGE = 10
+"""No one is flagged, or given a reliability, on fewer answers."""
 RUSHING = 1 / 3
 """Of the time that the typical other annotator takes."""
 ONE_ANSWER, WHERE_OTHERS_VARY = 0.98, 0.85
@@ -27,28 +28,39 @@ class Observations:
 
 class _Tally:
     def __init__(self) -> None:
-        self.answers = self.passes = 0
+        self.answers = self.passes = self.prompted = 0
+        self.compared = 0  # answers that could be held against someone else's
         self.labels: Counter[str] = Counter()
-        self.labels_of_others: Counter[str] = Counter()
+        self.labels_of_all: Counter[str] = Counter()  # on the same units, with their own
         self.coincidences, self.spans = Coincidences(), SpanOverlap()
 
-    def figures(self, scale: Sequence[str], skips: int, seconds: Sequence[float]) -> Json:
+    def figures(self, scale: Sequence[str], skips: int, seconds: Sequence[float], gold: Marks) -> Json:
+        total = self.labels.total()
         return {
             "answers": self.answers,
+            "with_suggestion": self.prompted,
             "agreement": self.coincidences.figures(scale) | self.spans.figures(),
-            "shares": {label: count / self.labels.total() for label, count in self.labels.most_common()},
+            "gold": gold._asdict() | {"accuracy": gold.accuracy},
+            "shares": {label: count / total for label, count in self.labels.most_common()},
             "pass_rate": self.passes / self.answers if self.answers else None,
             "skip_rate": skips / (skips + self.answers) if skips + self.answers else None,
             "seconds": median(seconds) if seconds else None,
         }
 
+    def reliability(self, agreement: Json) -> float | None:
+        """The lower of α and span F1. As α allows for chance, giving the commonest label earns nothing."""
+        alpha = agreement["alpha_nominal" if agreement["alpha_ordinal"] is None else "alpha_ordinal"]
+        known = [each for each in (alpha, agreement["span_f1"]) if each is not None]
+        return min(known) if known and self.compared >= ENOUGH_TO_JUDGE else None
+
     def gives_one_answer(self) -> bool:
         """Where most things deserve one label, giving it every time proves nothing."""
-        if self.answers < ENOUGH_TO_FLAG or not self.labels_of_others:
+        of_others = self.labels_of_all - self.labels
+        if self.answers < ENOUGH_TO_JUDGE or not of_others:
             return False
         [(label, count)] = self.labels.most_common(1)
-        share_of_others = self.labels_of_others[label] / self.labels_of_others.total()
-        return count >= ONE_ANSWER * self.labels.total() and share_of_others < WHERE_OTHERS_VARY
+        others_vary = of_others[label] < WHERE_OTHERS_VARY * of_others.total()
+        return count >= ONE_ANSWER * self.labels.total() and others_vary
 
 
 class Survey:
@@ -57,40 +69,71 @@ class Survey:
         self.project = _Tally()
         self.people: dict[str, _Tally] = defaultdict(_Tally)
 
-    def add(self, annotators: Sequence[str], seen: Observations) -> None:
+    def add(self, annotators: Collection[str], seen: Observations, prompted: Collection[str] = ()) -> None:
+        """Those who were `prompted` by a suggestion count everywhere but in agreement."""
         self.items += 1
+        is_compared = len(annotators) - len(prompted) > 1
         for name in annotators:
             for tally in (self.project, self.people[name]):
                 tally.answers += 1
                 tally.passes += name in seen.passes
+                tally.prompted += name in prompted
+                tally.compared += is_compared and name not in prompted
         for unit in seen.units:
+            self._count(unit)
+            self._compare({name: label for name, label in unit.items() if name not in prompted})
+        self._compare_spans({name: marks for name, marks in seen.spans.items() if name not in prompted})
+
+    def _count(self, unit: Mapping[str, str]) -> None:
+        labels = Counter(unit.values()).items()
+        for name, label in unit.items():
+            person = self.people[name]
+            person.labels[label] += 1
+            self.project.labels[label] += 1
+            for other, count in labels:
+                person.labels_of_all[other] += count
+
+    def _compare(self, unit: Mapping[str, str]) -> None:
+        if len(unit) > 1:
             labels = Counter(unit.values())
-            self.project.labels.update(labels)
             self.project.coincidences.add_unit(labels)
+            weight = 2 / (len(unit) - 1)  # a pair holds two values
             for name, label in unit.items():
-                person = self.people[name]
-                person.labels[label] += 1
-                person.coincidences.add_voice(label, labels, weight=2)  # a pair holds two values
-                for other, count in labels.items():
-                    if count > (other == label):
-                        person.labels_of_others[other] += count - (other == label)
-        everyone = Counter(mark for marks in seen.spans.values() for mark in marks)
-        for name, marks in seen.spans.items():
-            for tally in (self.project, self.people[name]):
-                tally.spans.add_voice(marks, everyone, len(seen.spans))
+                self.people[name].coincidences.add_voice(label, labels, weight)
+
+    def _compare_spans(self, spans: Mapping[str, set[Mark]]) -> None:
+        if len(spans) > 1:
+            everyone = Counter(mark for marks in spans.values() for mark in marks)
+            self.project.spans.add_text(everyone, len(spans))
+            for name, marks in spans.items():
+                self.people[name].spans.add_voice(marks, everyone, len(spans))
 
     def figures(
-        self, scale: Sequence[str], skips: Mapping[str, int], seconds: Mapping[str, list[float]]
+        self,
+        scale: Sequence[str],
+        skips: Mapping[str, int],
+        seconds: Mapping[str, list[float]],
+        gold: Mapping[str, Marks] | None = None,
     ) -> Json:
-        paces = {name: median(times) for name, times in seconds.items() if len(times) >= ENOUGH_TO_FLAG}
-        annotators = {}
-        for name in sorted({*self.people, *skips}):
+        gold, rushing, annotators = gold or {}, _rushing(seconds), {}
+        for name in sorted({*self.people, *skips, *gold}):
             person = self.people[name]
-            others = [pace for other, pace in paces.items() if other != name]
-            annotators[name] = person.figures(scale, skips.get(name, 0), seconds.get(name, [])) | {
-                "rushing": bool(name in paces and others and paces[name] < RUSHING * median(others)),
+            own = person.figures(scale, skips.get(name, 0), seconds.get(name, []), gold.get(name, Marks()))
+            annotators[name] = own | {
+                "reliability": person.reliability(own["agreement"]),
+                "rushing": name in rushing,
                 "one_answer": person.gives_one_answer(),
             }
         all_seconds = [each for times in seconds.values() for each in times]
-        whole = self.project.figures(scale, sum(skips.values()), all_seconds)
+        all_gold = Marks(*map(sum, zip(*gold.values(), strict=True)))
+        whole = self.project.figures(scale, sum(skips.values()), all_seconds, all_gold)
         return {"items": self.items, **whole, "annotators": annotators}
+
+
+def _rushing(seconds: Mapping[str, Sequence[float]]) -> set[str]:
+    paces = {name: median(times) for name, times in seconds.items() if len(times) >= ENOUGH_TO_JUDGE}
+    if len(paces) < 2:
+        return set()
+    # Whoever rushes is in the faster half, and leaving out any one of those gives the same median.
+    of_others = median(sorted(paces.values())[1:])
+    return {name for name, pace in paces.items() if pace < RUSHING * of_others}

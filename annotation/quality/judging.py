@@ -1,18 +1,21 @@
 """Gathering what was said about items, and merging it."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from django.db.models import QuerySet
 
 from annotation.domain import Json
-from annotation.domain.batches import BATCH
+from annotation.domain.batches import BATCH, batched
 from annotation.domain.judgments import Judgments, Verdict
+from annotation.domain.splits import TRAIN
 from annotation.domain.text import MAX_NAME
 from annotation.projects.models import Item, Project
 from annotation.quality.models import Decision
 from annotation.work.models import Answer, Seat
+
+Gathered = tuple[Item, Judgments]
 
 
 class Judged(NamedTuple):
@@ -22,41 +25,68 @@ class Judged(NamedTuple):
 
 
 def judge(project: Project, items: Sequence[Item]) -> list[Judged]:
-    answers: dict[int, dict[int, Json]] = defaultdict(dict)
-    counted = Answer.objects.filter(assignment__item__in=items, assignment__state=Seat.SUBMITTED)
-    for item_id, member_id, value in counted.values_list("assignment__item", "assignment__member", "value"):
-        answers[item_id][member_id] = value  # the newest revision comes last
-    finals = dict(Decision.objects.filter(item__in=items).values_list("item", "value"))
-    names = annotator_names(project)
-    kind, rules = project.kind, project.rules
-    judged = []
-    for item in items:
-        by_name = sorted((names[member_id], value) for member_id, value in answers[item.pk].items())
-        judgments = Judgments(item.content, dict(by_name), finals.get(item.pk))
-        judged.append(Judged(item, judgments, kind.consensus.merge(judgments, item.overlap, rules)))
-    return judged
+    return list(_merged(project, _gather(project, items, {})))
 
 
 def judge_all(project: Project, items: QuerySet[Item]) -> Iterator[Judged]:
     """In import order and in batches. Each verdict is merged from the very answers that come with it."""
+    return _merged(project, gather_all(project, items))
+
+
+def gather_all(project: Project, items: QuerySet[Item]) -> Iterator[Gathered]:
+    names: dict[int, str] = {}
     last = 0
     while batch := list(items.filter(pk__gt=last).order_by("pk")[:BATCH]):
-        yield from judge(project, batch)
+        yield from _gather(project, batch, names)
         last = batch[-1].pk
 
 
-def annotator_names(project: Project) -> dict[int, str]:
-    """A different name for each member. An imported name gives way to an account that shares it."""
-    members = list(project.members.order_by("pk").values_list("pk", "name", "user"))
-    accounts = {name for _, name, user in members if user}
-    taken = {name for _, name, _ in members}
-    names = {}
-    for pk, name, user in members:
-        if not user and name in accounts:
-            stem, number = name[: MAX_NAME - 20], 1
-            name = f"{stem} (imported)"
-            while name in taken:
-                number += 1
-                name = f"{stem} (imported {number})"
-        names[pk] = name
-    return names
+def _merged(project: Project, gathered: Iterable[Gathered]) -> Iterator[Judged]:
+    merge, rules = project.kind.consensus.merge, project.rules
+    for item, judgments in gathered:
+        yield Judged(item, judgments, merge(judgments, item.overlap, rules))
+
+
+def _gather(project: Project, items: Sequence[Item], names: dict[int, str]) -> Iterator[Gathered]:
+    """`names` gains the annotators that it lacks."""
+    ids = [item.pk for item in items]
+    answers: dict[int, dict[int, Json]] = defaultdict(dict)
+    prompted: dict[int, list[int]] = defaultdict(list)
+    counted = Answer.objects.filter(assignment__item__in=ids, assignment__state=Seat.SUBMITTED)
+    columns = [f"assignment__{name}" for name in ("item", "member", "saw_suggestion")]
+    for item_id, member_id, saw_suggestion, value in counted.values_list(*columns, "value"):
+        answers[item_id][member_id] = value  # the newest revision comes last
+        if saw_suggestion:
+            prompted[item_id].append(member_id)
+    finals = dict(Decision.objects.filter(item__in=ids).values_list("item", "value"))
+    if unnamed := {member_id for own in answers.values() for member_id in own if member_id not in names}:
+        names |= annotator_names(project, unnamed)
+    for item in items:
+        by_name = dict(sorted((names[member_id], value) for member_id, value in answers[item.pk].items()))
+        saw = {names[member_id] for member_id in prompted[item.pk]}
+        yield item, Judgments(item.content, by_name, finals.get(item.pk), item.split == TRAIN, saw)
+
+
+def annotator_names(project: Project, ids: Iterable[int] | None = None) -> dict[int, str]:
+    """A different name for each member, or for those with these ids."""
+    members = project.members.values_list("pk", "name", "user")
+    rows = members if ids is None else [row for some in batched(ids) for row in members.filter(pk__in=some)]
+    aliases = _aliases(project) if any(user is None for _, _, user in rows) else {}
+    return {pk: aliases.get(pk, name) for pk, name, _ in rows}
+
+
+def _aliases(project: Project) -> dict[int, str]:
+    """An imported name gives way to an account that shares it."""
+    accounts = project.members.exclude(user=None).values("name")
+    clashing = project.members.filter(user=None, name__in=accounts).order_by("pk").values_list("pk", "name")
+    taken = set(project.members.values_list("name", flat=True)) if clashing else set()
+    aliases = {}
+    for pk, name in clashing:
+        stem, number = name[: MAX_NAME - 20], 1
+        alias = f"{stem} (imported)"
+        while alias in taken:
+            number += 1
+            alias = f"{stem} (imported {number})"
+        taken.add(alias)
+        aliases[pk] = alias
+    return aliases

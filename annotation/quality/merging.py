@@ -1,14 +1,38 @@
-"""The ways in which an export may merge answers."""
+"""The ways in which answers may be merged."""
 
 from collections.abc import Iterator
 
 from django.db.models import QuerySet
 
+from annotation.domain.consensus import Merge
 from annotation.projects.models import Item, Project
-from annotation.quality.judging import Judged, judge_all
+from annotation.quality.judging import Judged, gather_all, judge_all
 
-MERGE_METHODS = ("plain",)
+PLAIN, RELIABILITY = MERGE_METHODS = ("plain", "reliability")
 
 
 def merge_all(project: Project, items: QuerySet[Item], method: str) -> Iterator[Judged]:
-    return judge_all(project, items)
+    """Merging by reliability reads the whole project first, so it is work for a job or a command."""
+    if method == PLAIN:
+        return judge_all(project, items)
+    return _weighed(project, items, only_training=False)
+
+
+def judge_for_training(project: Project) -> Iterator[Judged]:
+    """All items as a snapshot takes them. Dev and test labels are always the plain ones."""
+    if project.rules.train_by_reliability:
+        return _weighed(project, project.items.all(), only_training=True)
+    return judge_all(project, project.items.all())
+
+
+def _weighed(project: Project, items: QuerySet[Item], only_training: bool) -> Iterator[Judged]:
+    weigh, plain, rules = _learn(project), project.kind.consensus.merge, project.rules
+    for item, judgments in gather_all(project, items):
+        merge = plain if only_training and not judgments.for_training else weigh
+        yield Judged(item, judgments, merge(judgments, item.overlap, rules))
+
+
+def _learn(project: Project) -> Merge:
+    """From every split, so that an item's label does not depend on which items are asked for."""
+    everything = gather_all(project, project.items.all())
+    return project.kind.consensus.merge_by_reliability(judgments.independent() for _, judgments in everything)

@@ -2,7 +2,7 @@
 
 from django.db import transaction
 
-from annotation.projects.models import Project
+from annotation.projects.models import Item, Project
 from annotation.work import seats
 from annotation.work.marks import mark_changed
 
@@ -16,8 +16,9 @@ def save_settings(project: Project) -> None:
     before = Project.objects.get(pk=project.pk)
     project.guideline_version = before.guideline_version + (project.guideline != before.guideline)
     project.save(update_fields=[*_SETTINGS, "guideline_version"])
+    items = Item.objects.filter(project=project)  # a withdrawn item may come back
     if project.overlap != before.overlap:
-        project.items.update(overlap=project.overlap)
+        items.update(overlap=project.overlap)
     if project.overlap != before.overlap or project.rules != before.rules:
         seats.reconcile(project, list(project.items.values_list("pk", flat=True)))
-        mark_changed(project, project.items.all())
+        mark_changed(project, items)

@@ -1,50 +1,100 @@
 """Agreement and conduct. A worker or a command computes them; a page only shows the newest result."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
+from collections.abc import Mapping
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Count, Q, Sum
 from django.utils import timezone
 
 from annotation.domain import Json
+from annotation.domain.batches import batched
+from annotation.domain.gold import Marks
 from annotation.domain.survey import Survey
 from annotation.jobs.attempts import Progress
 from annotation.jobs.models import DEFAULT, Job, State
 from annotation.jobs.queueing import enqueue
-from annotation.projects.models import Project
-from annotation.quality.judging import annotator_names, judge_all
-from annotation.work.models import Answer, Seat
+from annotation.projects.models import Member, Project, Standing
+from annotation.quality.judging import annotator_names, gather_all
+from annotation.work.models import Answer, Seat, Use
 
 STATISTICS_TASK = "statistics"
 FRESH_FOR = timedelta(minutes=1)
+RELIABILITY_FRESH_FOR = timedelta(minutes=5)
 
 
 def compute(project: Project, progress: Progress) -> Json:
+    """The figures. Each member's reliability is stored too, for adaptive overlap to read."""
     kind, survey, total = project.kind, Survey(), project.items.count()
-    for _, judgments, _ in judge_all(project, project.items.all()):
-        survey.add(list(judgments.answers), kind.consensus.observe(judgments))
+    for _, judgments in gather_all(project, project.items.only("project", "content", "split")):
+        survey.add(judgments.answers, kind.consensus.observe(judgments), judgments.prompted)
         progress.report(fraction=min(1, survey.items / max(1, total)))
-    timed = Answer.objects.filter(assignment__project=project, assignment__state=Seat.SUBMITTED)
-    times = list(timed.exclude(seconds=None).order_by().values_list("assignment__member", "seconds"))
-    skippers = list(project.assignments.filter(state=Seat.SKIPPED).values_list("member", flat=True))
-    names = annotator_names(project)
-    seconds: dict[str, list[float]] = defaultdict(list)
-    for member_id, taken in times:
-        seconds[names[member_id]].append(taken or 0)
-    return survey.figures(list(kind.scale), Counter(names[member_id] for member_id in skippers), seconds)
+    skips, seconds, gold = _skips(project), _seconds(project), _gold(project)
+    names = annotator_names(project)  # last, so that it has whoever joined meanwhile
+    figures = survey.figures(
+        list(kind.scale),
+        {names[pk]: count for pk, count in skips.items()},
+        {names[pk]: times for pk, times in seconds.items()},
+        {names[pk]: marks for pk, marks in gold.items()},
+    )
+    people = figures["annotators"]
+    _store_reliability(
+        project, {pk: people[name]["reliability"] for pk, name in names.items() if name in people}
+    )
+    return figures
+
+
+def _skips(project: Project) -> dict[int, int]:
+    skipped = project.assignments.filter(state=Seat.SKIPPED, item__withdrawn=False, member__rejected=False)
+    return dict(skipped.values_list("member").annotate(Count("pk")))
+
+
+def _seconds(project: Project) -> dict[int, list[float]]:
+    counted = Answer.objects.filter(
+        assignment__project=project, assignment__state=Seat.SUBMITTED, assignment__item__withdrawn=False
+    )
+    seconds: dict[int, list[float]] = defaultdict(list)
+    timed = counted.exclude(seconds=None).order_by().values_list("assignment__member", "seconds")
+    for member_id, taken in timed:
+        seconds[member_id].append(taken or 0)
+    return seconds
+
+
+def _gold(project: Project) -> dict[int, Marks]:
+    """Practice is for learning, so only the test and hidden gold count."""
+    marked = project.assignments.filter(
+        state=Seat.CHECKED, gold_use__in=[Use.HIDDEN, Use.TEST], item__withdrawn=False, member__rejected=False
+    )
+    sums = marked.values_list("member").annotate(Sum("right"), Sum("judged"))
+    return {member_id: Marks(right, judged) for member_id, right, judged in sums}
+
+
+def _store_reliability(project: Project, estimates: Mapping[int, float | None]) -> None:
+    """Someone who fell short on gold is not reliable, however well they agree with the others."""
+    changed = []
+    for member in project.members.only("project", "standing", "reliability"):
+        estimate = None if member.standing in (Standing.FAILED, Standing.PAUSED) else estimates.get(member.pk)
+        stored = None if estimate is None else {"agreement": estimate}
+        if stored != member.reliability:
+            member.reliability = stored
+            changed.append(member)
+    for some in batched(changed):
+        with transaction.atomic():
+            project.lock()
+            Member.objects.bulk_update(some, ["reliability"])
 
 
 @transaction.atomic
-def request_statistics(project: Project, is_outdated: bool = False) -> None:
+def request_statistics(project: Project, is_outdated: bool = False, fresh_for: timedelta = FRESH_FOR) -> None:
     """Have a worker compute them, unless one is about to, or is at it or has just done so."""
     project.lock()
     jobs = project.jobs.filter(task=STATISTICS_TASK)
-    recent = Q(state=State.RUNNING) | Q(finished_at__gt=timezone.now() - FRESH_FOR)
+    recent = Q(state=State.RUNNING) | Q(finished_at__gt=timezone.now() - fresh_for)
     if jobs.filter(state=State.QUEUED).exists() or (not is_outdated and jobs.filter(recent).exists()):
         return
-    newest = newest_statistics(project)
-    jobs.exclude(pk=newest.pk if newest else 0).exclude(state=State.RUNNING).delete()
+    newest = jobs.filter(state=State.DONE).order_by("pk").values_list("pk", flat=True).last()
+    jobs.exclude(pk=newest or 0).exclude(state=State.RUNNING).delete()
     enqueue(project, STATISTICS_TASK, DEFAULT)
 
 

@@ -5,7 +5,7 @@ from annotation.celery import app
 from annotation.jobs.attempts import perform_queued
 from annotation.projects.models import Project
 from annotation.quality import scoring
-from annotation.quality.statistics import STATISTICS_TASK, compute
+from annotation.quality.statistics import RELIABILITY_FRESH_FOR, STATISTICS_TASK, compute, request_statistics
 from annotation.work.marks import SCORE_TASK
 
 _turns: defaultdict[int, threading.Lock] = defaultdict(threading.Lock)
@@ -17,6 +17,8 @@ def score(project_id: int) -> None:
         Project.objects.filter(pk=project_id).update(scoring_requested=False)
         if project := Project.objects.filter(pk=project_id).first():
             scoring.score(project)
+            if project.rules.adaptive:
+                request_statistics(project, fresh_for=RELIABILITY_FRESH_FOR)
 
 
 @app.task(name=STATISTICS_TASK)

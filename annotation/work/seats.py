@@ -1,13 +1,15 @@
 """Keeping as many seats on an item as it needs. Callers hold the project's lock."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from annotation.domain.adaptive import FEWEST
 from annotation.domain.batches import batched
 from annotation.domain.judgments import Judgments
+from annotation.domain.splits import TRAIN
 from annotation.projects.models import Item, Project
 from annotation.work.marks import mark_changed
 from annotation.work.models import Answer, Assignment, Seat
@@ -17,16 +19,23 @@ def reconcile(project: Project, item_ids: Iterable[int]) -> None:
     """Open the seats that are missing and close those that are spare. A taken seat is never closed."""
     for batch in batched(item_ids):
         seats: dict[tuple[int, str], list[int]] = defaultdict(list)
+        answered_here: dict[int, bool] = {}
+        marked_unstarted = set()
         rows = (
             Assignment.objects.filter(item__in=batch, gold_use="")
             .exclude(state=Seat.SURPLUS, member__rejected=True)
             .order_by("answered_at", "pk")
+            .values_list("pk", "item", "state", "unstarted", "member__user")
         )
-        for pk, item_id, state in rows.values_list("pk", "item", "state"):
+        for pk, item_id, state, unstarted, user_id in rows:
             seats[item_id, state].append(pk)
+            if state == Seat.SUBMITTED:
+                answered_here[item_id] = answered_here.get(item_id) or user_id is not None
+            elif state == Seat.OPEN and unstarted:
+                marked_unstarted.add(item_id)
 
         opened, closed, promoted, started = [], [], [], []
-        for item_id, wanted in _seats_wanted(project, batch).items():
+        for item_id, wanted in _seats_wanted(project, batch, answered_here).items():
             taken = len(seats[item_id, Seat.LEASED]) + len(seats[item_id, Seat.SUBMITTED])
             free = max(0, wanted - taken)
             # An answer that is already paid for fills a free seat before anyone is asked again.
@@ -39,13 +48,14 @@ def reconcile(project: Project, item_ids: Iterable[int]) -> None:
                 Assignment(project=project, item_id=item_id, unstarted=not taken)
                 for _ in range(free - len(already_open))
             ]
-            if taken and already_open:
+            if taken and item_id in marked_unstarted:
                 started.append(item_id)
 
         for spare in batched(closed):
             Assignment.objects.filter(pk__in=spare).delete()
         Assignment.objects.bulk_create(opened)
-        mark_started(started)
+        if started:
+            mark_started(started)
         if promoted:
             Assignment.objects.filter(pk__in=promoted).update(state=Seat.SUBMITTED)
             changed = Item.objects.filter(assignments__in=promoted)
@@ -53,22 +63,44 @@ def reconcile(project: Project, item_ids: Iterable[int]) -> None:
             reconcile(project, set(changed.values_list("pk", flat=True)))  # those answers may call for more
 
 
-def _seats_wanted(project: Project, item_ids: list[int]) -> dict[int, int]:
-    """The overlap, or what the kind asks once someone has answered here. Imported votes alone add no seat."""
+def _seats_wanted(project: Project, item_ids: list[int], answered_here: Mapping[int, bool]) -> dict[int, int]:
+    """The overlap, or what the kind asks of the answers so far. Imported answers alone add no seat.
+
+    `answered_here` says of each item with answers whether an account gave one.
+    """
+    consensus, rules = project.kind.consensus, project.rules
+    # Reading contents and answers is most of the cost, so it is done only where they can matter.
+    may_matter = any(answered_here.values()) or (rules.adaptive and answered_here)
     items = Item.in_use.filter(pk__in=item_ids, needs_answers=True, gold=None)
-    wanted = dict.fromkeys(sorted(item_ids), 0) | dict(items.values_list("pk", "overlap"))
-    given_here = {"assignments__state": Seat.SUBMITTED, "assignments__member__user__isnull": False}
-    answered = {item.pk: item for item in items.filter(**given_here)}
-    for pk, judgments in answers_so_far(answered.values()).items():
-        wanted[pk] = project.kind.consensus.seats_needed(judgments, answered[pk].overlap, project.rules)
+    wanted, to_ask = dict.fromkeys(sorted(item_ids), 0), []
+    for item in items.only("overlap", "split", *["content"] * bool(may_matter)):
+        adapts = rules.adaptive and item.split == TRAIN
+        wanted[item.pk] = min(FEWEST, item.overlap) if adapts else item.overlap
+        if (adapts and item.pk in answered_here) or (
+            answered_here.get(item.pk) and consensus.may_need_more(item.content, rules)
+        ):
+            to_ask.append(item)
+    so_far = answers_so_far(to_ask) if to_ask else {}
+    for item in to_ask:
+        needed = consensus.seats_needed(so_far[item.pk], item.overlap, rules)
+        wanted[item.pk] = needed if answered_here[item.pk] else min(needed, item.overlap)
     return wanted
 
 
 def answers_so_far(items: Iterable[Item]) -> dict[int, Judgments]:
-    judged = {item.pk: Judgments(item.content) for item in items}
+    """The counted answers of each item, under their seats' numbers instead of names."""
+    judged = {item.pk: Judgments(item.content, for_training=item.split == TRAIN) for item in items}
     counted = Answer.objects.filter(assignment__item__in=list(judged), assignment__state=Seat.SUBMITTED)
-    for item_id, seat, value in counted.values_list("assignment__item", "assignment", "value"):
-        judged[item_id].answers[str(seat)] = value
+    columns = [f"assignment__{name}" for name in ("item", "saw_suggestion", "member__reliability")]
+    for item_id, saw_suggestion, estimate, seat, value in counted.values_list(
+        *columns, "assignment", "value"
+    ):
+        judgments, name = judged[item_id], str(seat)
+        judgments.answers[name] = value
+        if saw_suggestion:
+            judgments.prompted.add(name)
+        if estimate:
+            judgments.reliability[name] = estimate["agreement"]
     return judged
 
 

@@ -1,27 +1,68 @@
 """How an utterance's answers add up."""
 
+from collections.abc import Iterable, Iterator
+
+from annotation.domain import Json, adaptive
+from annotation.domain.consensus import Merge
 from annotation.domain.judgments import Judgments, Verdict
+from annotation.domain.reliability import Skills, Votes
 from annotation.domain.survey import Observations
 from nlu.domain import majority
 from nlu.domain.rules import Rules
-from nlu.domain.spans import as_spans
+from nlu.domain.span_reliability import SpanModel
+
+DECISIVE = 2 / 3
+"""The chance from which an intent stands without a majority. A hair's breadth must not settle a tie."""
 
 
 def merge(judgments: Judgments, overlap: int, rules: Rules) -> Verdict:
-    return majority.merge(judgments, overlap)
+    return majority.merge(judgments, _answers_needed(judgments, overlap, rules))
+
+
+def merge_by_reliability(evidence: Iterable[Judgments]) -> Merge:
+    intents: list[Votes] = []
+
+    def utterances() -> Iterator[tuple[str, majority.Taggings]]:
+        for judgments in evidence:
+            intents.append(majority.intents_of(judgments))
+            yield judgments.content["text"], majority.taggings_of(judgments)
+
+    span_model = SpanModel(utterances())
+    skills = Skills(intents)
+
+    def likeliest_intent(votes: Votes) -> str | None:
+        intent, chance = max(skills.beliefs(votes).items(), key=lambda pair: pair[1])
+        return intent if chance >= DECISIVE else majority.agreed_intent(votes)
+
+    def weigh(judgments: Judgments, overlap: int, rules: Rules) -> Verdict:
+        needed = _answers_needed(judgments, overlap, rules)
+        return majority.merge(judgments, needed, likeliest_intent, span_model.spans, keep_agreed_part=True)
+
+    return weigh
 
 
 def seats_needed(judgments: Judgments, overlap: int, rules: Rules) -> int:
-    return overlap
+    if not rules.adapts(judgments):
+        return overlap
+    return adaptive.seats_needed(majority.polls(judgments), judgments, overlap, rules)
+
+
+def may_need_more(content: Json, rules: Rules) -> bool:
+    return False
 
 
 def observe(judgments: Judgments) -> Observations:
-    answers = judgments.answers.items()
     return Observations(
-        units=[{name: answer["intent"] for name, answer in answers if "intent" in answer}],
+        units=[majority.intents_of(judgments)],
         spans={
-            name: {(span.label, span[:2]) for span in as_spans(answer["slots"])}
-            for name, answer in answers
+            name: {(slot["label"], (slot["start"], slot["end"])) for slot in answer["slots"]}
+            for name, answer in judgments.answers.items()
             if "slots" in answer
         },
     )
+
+
+def _answers_needed(judgments: Judgments, overlap: int, rules: Rules) -> int:
+    is_short = rules.adapts(judgments) and adaptive.FEWEST <= len(judgments.answers) < overlap
+    may_stop = is_short and all(poll.may_stop(overlap) for poll in majority.polls(judgments))
+    return adaptive.FEWEST if may_stop else overlap

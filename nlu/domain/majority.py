@@ -1,47 +1,87 @@
 """From several people's answers to one label, by majority."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from annotation.domain import Json
+from annotation.domain.adaptive import Poll
 from annotation.domain.judgments import Judgments, Status, Verdict
+from annotation.domain.reliability import Votes
 from nlu.domain.spans import Span, as_slots, as_spans
 
-
-def merge(judgments: Judgments, overlap: int) -> Verdict:
-    if judgments.final:
-        return _labelled(judgments.final)
-    answers = list(judgments.answers.values())
-    if len(answers) < overlap:
-        return Verdict(Status.WAITING)
-    # Someone who left a part unlabelled has no say in it, and a part that most left stays unlabelled.
-    intents = [answer["intent"] for answer in answers if "intent" in answer]
-    taggings = [as_spans(answer["slots"]) for answer in answers if "slots" in answer]
-    label: Json = {}
-    if 2 * len(intents) > len(answers):
-        label["intent"] = agreed_intent(intents)
-    if 2 * len(taggings) > len(answers):
-        spans = agreed_spans(taggings)
-        label["slots"] = None if spans is None else as_slots(spans)
-    if disputes := {f"disputed_{part}": 1 for part, agreed in label.items() if agreed is None}:
-        return Verdict(Status.DISPUTED, tallies=disputes)
-    return _labelled(label) if label else Verdict(Status.DISPUTED)
+Taggings = Mapping[str, Sequence[Span]]
+"""Each person's spans on one utterance."""
 
 
-def agreed_intent(intents: Sequence[str]) -> str | None:
-    [(intent, votes)] = Counter(intents).most_common(1)
+def intents_of(judgments: Judgments) -> dict[str, str]:
+    return {name: answer["intent"] for name, answer in judgments.answers.items() if "intent" in answer}
+
+
+def taggings_of(judgments: Judgments) -> Taggings:
+    return {
+        name: as_spans(answer["slots"]) for name, answer in judgments.answers.items() if "slots" in answer
+    }
+
+
+def agreed_intent(intents: Votes) -> str | None:
+    [(intent, votes)] = Counter(intents.values()).most_common(1)
     return intent if 2 * votes > len(intents) else None
 
 
-def agreed_spans(taggings: Sequence[Sequence[Span]]) -> list[Span] | None:
+def agreed_spans(taggings: Taggings) -> list[Span] | None:
     """The spans of a majority, or None if most people tagged a character that none of those covers."""
-    votes = Counter(span for spans in taggings for span in spans)
-    agreed = [span for span, count in votes.items() if 2 * count > len(taggings)]
+    agreed, most_elsewhere = _count_spans(taggings)
+    return None if 2 * most_elsewhere > len(taggings) else list(agreed)
+
+
+def merge(
+    judgments: Judgments,
+    needed: int,
+    pick_intent: Callable[[Votes], str | None] = agreed_intent,
+    pick_spans: Callable[[Taggings], list[Span] | None] = agreed_spans,
+    keep_agreed_part: bool = False,
+) -> Verdict:
+    if judgments.final:
+        return _labelled(judgments.final)
+    if len(judgments.answers) < needed:
+        return Verdict(Status.WAITING)
+    # Someone who left a part unlabelled has no say in it, and a part that most left stays unlabelled.
+    intents, taggings = intents_of(judgments), taggings_of(judgments)
+    label: Json = {}
+    if 2 * len(intents) > len(judgments.answers):
+        label["intent"] = pick_intent(intents)
+    if 2 * len(taggings) > len(judgments.answers):
+        spans = pick_spans(taggings)
+        label["slots"] = None if spans is None else as_slots(spans)
+    if disputes := {f"disputed_{part}": 1 for part, agreed in label.items() if agreed is None}:
+        rest = {part: agreed for part, agreed in label.items() if agreed is not None}
+        return Verdict(Status.DISPUTED, rest if keep_agreed_part else {}, disputes)
+    return _labelled(label) if label else Verdict(Status.DISPUTED)
+
+
+def polls(judgments: Judgments) -> list[Poll]:
+    """The intent and the tagging, as far as anyone gave them."""
+    found = []
+    if intents := intents_of(judgments):
+        found.append(Poll(intents, 2 * max(Counter(intents.values()).values()) - len(intents) - 1))
+    if taggings := taggings_of(judgments):
+        # Later people could outvote an agreed span, or bring a majority to another stretch.
+        agreed, most_elsewhere = _count_spans(taggings)
+        leads = [2 * count - len(taggings) - 1 for count in agreed.values()]
+        choices = {name: frozenset(spans) for name, spans in taggings.items()}
+        found.append(Poll(choices, min([*leads, len(taggings) - 2 * most_elsewhere])))
+    return found
+
+
+def _count_spans(taggings: Taggings) -> tuple[dict[Span, int], int]:
+    """The votes of each span that has a majority, and the most that any character outside those has."""
+    votes = Counter(span for spans in taggings.values() for span in spans)
+    agreed = {span: count for span, count in votes.items() if 2 * count > len(taggings)}
     covered = {offset for span in agreed for offset in range(span.start, span.end)}
-    tagged = Counter(offset for span in votes.elements() for offset in range(span.start, span.end))
-    if any(2 * count > len(taggings) and offset not in covered for offset, count in tagged.items()):
-        return None
-    return agreed
+    tagged = Counter(
+        offset for span in votes.elements() for offset in range(span.start, span.end) if offset not in covered
+    )
+    return agreed, max(tagged.values(), default=0)
 
 
 def _labelled(label: Json) -> Verdict:

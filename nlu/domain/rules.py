@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
+from annotation.domain.adaptive import CrowdRules
+
 
 @dataclass(frozen=True)
-class Rules:
-    """A majority needs no settings."""
+class Rules(CrowdRules):
+    """A majority needs no settings of its own."""

@@ -25,15 +25,21 @@ def display_order(judgments: Judgments, overlap: int, rules: Rules) -> list[int]
     return sorted(usual, key=place)
 
 
-def seats_needed(judgments: Judgments, overlap: int, rules: Rules) -> int:
-    """Enough for each find, and for the candidates that a find pushed off someone's first page."""
+def seats_for_finds(judgments: Judgments, overlap: int, rules: Rules) -> int:
+    """Enough for each find, and for the candidates that a find pushed off someone's first page; else 0."""
     owed = _votes_owed(judgments, overlap, rules)
     has_finds = len(owed) > rules.page_size
-    return (
-        max(overlap, len(judgments.answers) + max(owed.values()))
-        if has_finds and any(owed.values())
-        else overlap
-    )
+    return len(judgments.answers) + max(owed.values()) if has_finds and any(owed.values()) else 0
+
+
+def in_play(judgments: Judgments, rules: Rules) -> dict[int, dict[str, str]]:
+    """The votes on the usual first page, and on each later candidate that someone gave a ○."""
+    ballots = {index: votes_on(judgments, index) for index in _usual_order(judgments)}
+    return {
+        index: votes
+        for place, (index, votes) in enumerate(ballots.items())
+        if place < rules.page_size or CIRCLE in votes.values()
+    }
 
 
 def _usual_order(judgments: Judgments) -> list[int]:
@@ -42,11 +48,5 @@ def _usual_order(judgments: Judgments) -> list[int]:
 
 
 def _votes_owed(judgments: Judgments, overlap: int, rules: Rules) -> dict[int, int]:
-    """For the usual first page, and for each later candidate that someone gave a ○."""
     wanted = min(rules.min_votes, overlap)  # a low overlap is a choice, not a debt
-    owed = {}
-    for place, index in enumerate(_usual_order(judgments)):
-        votes = votes_on(judgments, index).values()
-        if place < rules.page_size or CIRCLE in votes:
-            owed[index] = max(0, wanted - len(votes))
-    return owed
+    return {index: max(0, wanted - len(votes)) for index, votes in in_play(judgments, rules).items()}

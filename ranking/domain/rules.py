@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from annotation.domain.adaptive import CrowdRules
 from annotation.domain.options import option
 from annotation.domain.problems import Problem
 from annotation.domain.problems import gettext_noop as _
@@ -11,7 +12,7 @@ SYMBOLS = {CIRCLE: "○", TRIANGLE: "△", CROSS: "×"}
 
 
 @dataclass(frozen=True)
-class Rules:
+class _Grading:
     weight_o: float = option(10.0, _("Weight of ○"), low=-1000, high=1000)
     weight_t: float = option(-5.0, _("Weight of △"), low=-1000, high=1000)
     weight_x: float = option(-10.0, _("Weight of ×"), low=-1000, high=1000)
@@ -37,3 +38,8 @@ class Rules:
             raise Problem(
                 "The weights must fall from ○ through △ to ×, or the ranker would learn the wrong order."
             )
+
+
+@dataclass(frozen=True)
+class Rules(CrowdRules, _Grading):
+    """A form lists the fields of the last base first."""

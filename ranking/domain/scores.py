@@ -4,29 +4,41 @@ An answer is `{"grades": [...]}`, and a label `{"candidates": [...]}`. Both run 
 candidates, with None where there is nothing.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Mapping
+from math import ceil, inf
 
 from annotation.domain import Json
+from annotation.domain.adaptive import Poll
 from annotation.domain.judgments import Judgments, Status, Verdict
+from annotation.domain.reliability import Votes
 from annotation.domain.survey import Observations
-from ranking.domain.rules import CIRCLE, CROSS, TRIANGLE, Rules
+from ranking.domain.rules import CIRCLE, CROSS, GRADES, TRIANGLE, Rules
 
 
-def score_votes(votes: Sequence[str], rules: Rules) -> Json | None:
-    """A candidate's label. Too few votes give none, which is not the same as a bad one."""
-    if len(votes) < rules.min_votes:
-        return None
-    circles = votes.count(CIRCLE)
-    total = (
-        rules.weight_o * circles
-        + rules.weight_t * votes.count(TRIANGLE)
-        + rules.weight_x * votes.count(CROSS)
-    )
+def score_votes(votes: Iterable[str], rules: Rules) -> Json:
+    """A candidate's label, by the paper's formula."""
+    grades = list(votes)
+    return _label({grade: grades.count(grade) for grade in GRADES}, rules)
+
+
+def _label(amounts: Mapping[str, float], rules: Rules) -> Json:
+    """From the votes for each grade, or from each grade's chance of being the true one."""
+    circles, triangles, crosses = (amounts.get(grade, 0) for grade in GRADES)
+    total = circles + triangles + crosses
     return {
-        "score": total / len(votes),
-        "correct": 100 * circles >= rules.threshold * len(votes),
-        "circle_share": circles / len(votes),
+        "score": (rules.weight_o * circles + rules.weight_t * triangles + rules.weight_x * crosses) / total,
+        "correct": 100 * circles >= rules.threshold * total,
+        "circle_share": circles / total,
     }
+
+
+def poll(votes: Votes, rules: Rules) -> Poll:
+    """Whether a candidate is correct. △ against × is no disagreement about that."""
+    choices = {name: grade == CIRCLE for name, grade in votes.items()}
+    spare = 100 * sum(choices.values()) - rules.threshold * len(choices)
+    if spare >= 0:  # each vote that is no ○ uses up `threshold` of it
+        return Poll(choices, spare // rules.threshold)
+    return Poll(choices, ceil(-spare / (100 - rules.threshold)) - 1 if rules.threshold < 100 else inf)
 
 
 def votes_on(judgments: Judgments, index: int) -> dict[str, str]:
@@ -37,9 +49,22 @@ def final_of(judgments: Judgments, index: int) -> Json | None:
     return judgments.final["candidates"][index] if judgments.final else None
 
 
-def merge(judgments: Judgments, rules: Rules) -> Verdict:
+def merge(
+    judgments: Judgments,
+    rules: Rules,
+    overlap: int = 0,
+    weigh: Callable[[Votes], Mapping[str, float]] | None = None,
+) -> Verdict:
+    def by_votes(votes: Votes) -> Json | None:
+        """Too few votes give no label, which is not the same as a bad one."""
+        if len(votes) >= rules.min_votes or (
+            rules.adapts(judgments) and poll(votes, rules).may_stop(overlap)
+        ):
+            return _label(weigh(votes), rules) if weigh else score_votes(votes.values(), rules)
+        return None
+
     labels = [
-        final_of(judgments, index) or score_votes(list(votes_on(judgments, index).values()), rules)
+        final_of(judgments, index) or by_votes(votes_on(judgments, index))
         for index in range(len(judgments.content["candidates"]))
     ]
     scored = [label for label in labels if label]

@@ -1,5 +1,6 @@
 """Agreement and conduct, for the project and for each annotator."""
 
+from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
@@ -12,15 +13,21 @@ from annotation.web.access import ProjectRequest, page, project_page
 from annotation.work.models import Seat
 from annotation.work.rejecting import set_rejected
 
+PER_PAGE = 100
+_NEWER_FIELDS: Json = {"reliability": None}  # which figures from an earlier version lack
+
 
 @project_page(tab="quality")
 def project_quality(request: ProjectRequest) -> HttpResponse:
     context = _newest(request)
     figures = context["job"] and context["job"].result
     if figures:
+        busiest_first = sorted(figures["annotators"].items(), key=lambda row: -row[1]["answers"])
+        shown = Paginator(busiest_first, PER_PAGE).get_page(request.GET.get("page"))
         ids = {name: pk for pk, name in annotator_names(request.project).items()}
-        people = [(ids.get(name), name, own) for name, own in figures["annotators"].items()]
-        context |= _shown(request, figures) | {"people": sorted(people, key=lambda row: -row[2]["answers"])}
+        members = request.project.members.in_bulk([ids[name] for name, _ in shown if name in ids])
+        people = [(members.get(ids.get(name, 0)), name, _NEWER_FIELDS | own) for name, own in shown]
+        context |= _shown(request, figures) | {"page": shown, "people": people}
     context["rejected"] = request.project.members.filter(rejected=True)
     return page(request, "annotation/quality.html", context)
 
@@ -32,7 +39,7 @@ def member_quality(request: ProjectRequest, pk: int) -> HttpResponse:
         "person": person,
         "set_aside": person.assignments.filter(state=Seat.REJECTED).count(),
     }
-    name = annotator_names(request.project)[pk]
+    name = annotator_names(request.project, [pk])[pk]
     if figures := context["job"] and context["job"].result["annotators"].get(name):
         context |= _shown(request, figures)
     return page(request, "annotation/member_quality.html", context)

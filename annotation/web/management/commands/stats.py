@@ -3,7 +3,7 @@ from argparse import ArgumentParser, Namespace
 from annotation.quality.scoring import score
 from annotation.quality.statistics import compute
 from annotation.web import console
-from annotation.web.templating import decimal
+from annotation.web.templating import decimal, percent
 
 _CAPTIONS = {
     "fleiss_kappa": "Fleiss' κ",
@@ -29,4 +29,10 @@ class Command(console.Command):
         agreement = figures["agreement"]
         lines = [f"Items: {figures['items']}", f"Answers: {figures['answers']}"]
         lines += [f"{caption}: {decimal(agreement[name], 4)}" for name, caption in _CAPTIONS.items()]
-        self.result(options, figures, "\n".join(filter(None, [*lines, agreement["reason"]])))
+        if agreement["reason"]:
+            lines.append(agreement["reason"])
+        if figures["with_suggestion"]:
+            lines.append(f"Left out of agreement, as a suggestion was in view: {figures['with_suggestion']}")
+        if (gold := figures["gold"])["judged"]:
+            lines.append(f"Gold accuracy: {percent(gold['accuracy'])} ({gold['right']} of {gold['judged']})")
+        self.result(options, figures, "\n".join(lines))
