@@ -1,5 +1,6 @@
 """Judging people by items whose answer is known."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
@@ -16,6 +17,8 @@ class Check(NamedTuple):
     given: str
     expected: str
     is_right: bool
+    sort: str = ""
+    """Checks of one sort are also judged by themselves."""
 
 
 class Marking(Protocol):
@@ -31,6 +34,10 @@ class Marks(NamedTuple):
     right: int = 0
     judged: int = 0
 
+    @classmethod
+    def of(cls, checks: Sequence[Check]) -> "Marks":
+        return cls(sum(check.is_right for check in checks), len(checks))
+
     @property
     def accuracy(self) -> float | None:
         return self.right / self.judged if self.judged else None
@@ -43,7 +50,7 @@ class GoldRules:
     )
     bar: int = option(70, _("Accuracy needed (%)"), low=0, high=100)
     min_judgments: int = option(
-        10, _("Judgments before anyone is judged"), help=_("With fewer, no one fails."), low=10, high=1000
+        10, _("Judgments needed"), help=_("With fewer, no one fails."), low=10, high=1000
     )
     strict: bool = option(
         False,
@@ -51,5 +58,13 @@ class GoldRules:
         help=_("A neighbouring grade, or a span whose edge is off."),
     )
 
-    def fails(self, marks: Marks) -> bool:
-        return marks.judged >= self.min_judgments and 100 * marks.right < self.bar * marks.judged
+    def fails(self, checks: Sequence[Check]) -> bool:
+        """One sort must reach half the bar: where most answers are ×, saying × throughout must not pass."""
+        sorts = {check.sort for check in checks if check.sort}
+        return self._is_below(checks, self.bar) or any(
+            self._is_below([check for check in checks if check.sort == sort], self.bar / 2) for sort in sorts
+        )
+
+    def _is_below(self, checks: Sequence[Check], percent: float) -> bool:
+        right, judged = Marks.of(checks)
+        return judged >= self.min_judgments and 100 * right < percent * judged

@@ -8,7 +8,7 @@ from annotation.domain.problems import Problem
 from annotation.projects.models import Item, Project
 from annotation.quality.judging import judge
 from annotation.work import seats
-from annotation.work.gold import mark_again
+from annotation.work.gold import store_marks
 from annotation.work.models import Gold, Use
 
 
@@ -30,6 +30,7 @@ def make_gold(item: Item, use: str = Use.HIDDEN, explanation: str = "") -> Gold:
         raise Problem("Only an item that people agreed on, or that has a final label, can become gold.")
     gold.use, gold.explanation = use, explanation
     gold.save()
+    store_marks(project, item.assignments.all())
     seats.reconcile(project, [item.pk])
     return gold
 
@@ -50,7 +51,7 @@ def follow_decision(item: Item) -> None:
         return
     if value := known_answer(item):
         gold.update(value=value)
-        mark_again(item.project, gold)
+        store_marks(item.project, item.assignments.all())
     else:
         remove_gold(item)
 
@@ -60,14 +61,14 @@ def save_rules(project: Project, values: Json) -> None:
     project.lock()
     project.gold_values = values
     project.save(update_fields=["gold_values"])
-    mark_again(project, project.gold.all())
+    store_marks(project, project.assignments.all())
 
 
 def gold_items(project: Project) -> QuerySet[Gold]:
     """With the `right` and `judged` of all who answered, by which a wrong gold answer shows itself."""
     sums = {name: Sum(f"item__assignments__{name}", default=0) for name in ("right", "judged")}
     gold = project.gold.filter(item__withdrawn=False).select_related("item__project")
-    return gold.annotate(**sums).order_by("-use", "item")
+    return gold.annotate(**sums).order_by("use", "item")
 
 
 def judgments_in(project: Project, use: Use) -> int:

@@ -10,7 +10,7 @@ from annotation.domain.batches import BATCH
 from annotation.projects.models import Item, Project
 from annotation.quality.models import Decision
 from annotation.work import seats
-from annotation.work.gold import mark_again
+from annotation.work.gold import store_marks
 from annotation.work.marks import mark_changed
 from annotation.work.models import Answer
 
@@ -31,7 +31,7 @@ def relabel(project: Project, change: Change) -> None:
         _rewrite(Decision.objects.filter(item__project=project), field, change)
     _rewrite(project.assignments.filter(suggestion__isnull=False), "suggestion", change)
     _rewrite(project.gold.all(), "value", change)
-    mark_again(project, project.gold.all())
+    store_marks(project, project.assignments.all())
     items = Item.objects.filter(project=project)
     seats.reconcile(project, list(items.filter(score__answers__gt=0).values_list("pk", flat=True)))
     mark_changed(project, items)

@@ -56,8 +56,10 @@ class Desk:
         )
         if not known:
             return {}
-        checks = [check._asdict() for check in gold.checks_of(own)]
-        return {"feedback": {"checks": checks, "explanation": known.explanation}}
+        checks = gold.checks_of(self.member.project, Assignment.objects.filter(pk=own.pk))[own.pk]
+        return {
+            "feedback": {"checks": [check._asdict() for check in checks], "explanation": known.explanation}
+        }
 
     def _why_not(self) -> Json:
         member, participation = self.member, self.participation

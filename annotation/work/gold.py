@@ -2,7 +2,7 @@
 
 import random
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Sum
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from annotation.domain.batches import BATCH
 from annotation.domain.gold import Check, Marks
@@ -23,8 +23,7 @@ def entrance_item(member: Member, is_stranger: bool) -> Gold | None:
     waiting = unseen(member, is_stranger).order_by("item")
     if gold := waiting.filter(use=Use.PRACTICE).first() or waiting.filter(use=Use.TEST).first():
         return gold
-    has_failed = member.project.gold_rules.fails(marks_of(member.assignments.filter(gold_use=Use.TEST)))
-    set_standing(member, Standing.FAILED if has_failed else Standing.QUALIFIED)
+    _set_standing(member, Standing.FAILED if _fails(member, Use.TEST) else Standing.QUALIFIED)
     return None
 
 
@@ -40,42 +39,39 @@ def hidden_item(member: Member, is_stranger: bool) -> Gold | None:
     return unseen(member, is_stranger).filter(use=Use.HIDDEN).order_by("?").first()
 
 
-def checks_of(assignment: Assignment) -> list[Check]:
-    project, latest = assignment.project, assignment.answers.last()
-    gold = Gold.objects.filter(item=assignment.item_id).first()
-    if not (gold and latest):
-        return []
-    return project.kind.marking.checks(
-        assignment.item.content, gold.value, latest.value, project.gold_rules.strict
+def checks_of(project: Project, assignments: QuerySet[Assignment]) -> dict[int, list[Check]]:
+    """The latest answer of each assignment against what is known now."""
+    answers = Answer.objects.filter(
+        assignment__in=assignments.filter(state=Seat.CHECKED), assignment__item__gold__isnull=False
     )
+    rows = answers.values_list(
+        "assignment", "assignment__item__content", "assignment__item__gold__value", "value"
+    )
+    marking, strict = project.kind.marking, project.gold_rules.strict
+    return {pk: marking.checks(content, known, given, strict) for pk, content, known, given in rows}
+
+
+def store_marks(project: Project, assignments: QuerySet[Assignment]) -> None:
+    """For the pages to sum. After a known answer or the rule has changed, it changes no one's standing."""
+    marked = [
+        Assignment(pk=pk, **Marks.of(each)._asdict()) for pk, each in checks_of(project, assignments).items()
+    ]
+    Assignment.objects.bulk_update(marked, Marks._fields, batch_size=BATCH)
 
 
 def mark(member: Member, assignment: Assignment) -> None:
     """Mark the latest answer, and pause someone who has fallen below the bar."""
-    _enter(assignment, checks_of(assignment))
-    assignment.save(update_fields=["right", "judged"])
-    hidden = _since_judged(member).filter(gold_use=Use.HIDDEN)
-    if member.standing == Standing.QUALIFIED and member.project.gold_rules.fails(marks_of(hidden)):
-        set_standing(member, Standing.PAUSED)
+    store_marks(member.project, Assignment.objects.filter(pk=assignment.pk))
+    if member.standing == Standing.QUALIFIED and _fails(member, Use.HIDDEN):
+        _set_standing(member, Standing.PAUSED)
 
 
-def mark_again(project: Project, gold: QuerySet[Gold]) -> None:
-    """After a known answer or the rule has changed. It changes no one's standing."""
-    known = {pk: rest for pk, *rest in gold.values_list("item", "item__content", "value")}
-    answers = Answer.objects.filter(assignment__state=Seat.CHECKED, assignment__item__gold__in=gold)
-    marking, strict = project.kind.marking, project.gold_rules.strict
-    marked = {}
-    for seat, item, value in answers.values_list("assignment", "assignment__item", "value"):
-        content, expected = known[item]
-        marked[seat] = _enter(Assignment(pk=seat), marking.checks(content, expected, value, strict))
-    Assignment.objects.bulk_update(marked.values(), ["right", "judged"], batch_size=BATCH)
+def _fails(member: Member, use: Use) -> bool:
+    checks = checks_of(member.project, _since_judged(member).filter(gold_use=use))
+    return member.project.gold_rules.fails([check for each in checks.values() for check in each])
 
 
-def marks_of(assignments: QuerySet[Assignment]) -> Marks:
-    return Marks(**assignments.aggregate(right=Sum("right", default=0), judged=Sum("judged", default=0)))
-
-
-def set_standing(member: Member, standing: Standing) -> None:
+def _set_standing(member: Member, standing: Standing) -> None:
     member.standing = standing
     member.save(update_fields=["standing"])
 
@@ -83,8 +79,3 @@ def set_standing(member: Member, standing: Standing) -> None:
 def _since_judged(member: Member) -> QuerySet[Assignment]:
     since = member.judged_since
     return member.assignments.filter(answered_at__gt=since) if since else member.assignments.all()
-
-
-def _enter(assignment: Assignment, checks: list[Check]) -> Assignment:
-    assignment.right, assignment.judged = sum(check.is_right for check in checks), len(checks)
-    return assignment

@@ -37,6 +37,7 @@ def checks(content: Json, known: Json, answer: Json, strict: bool) -> list[Check
             SYMBOLS[given],
             SYMBOLS[expected],
             given == expected if strict else given != OPPOSITE[expected],
+            sort=expected,
         )
         for candidate, expected, given in zip(
             content["candidates"], known["grades"], answer["grades"], strict=True

@@ -1,9 +1,9 @@
 import pytest
 
+from annotation.domain.gold import GoldRules
 from annotation.domain.judgments import Judgments
 from annotation.projects.models import Member
 from annotation.quality import gilding, reviewing
-from annotation.work.gold import marks_of
 from annotation.work.labelling import set_active
 from nlu.domain import marking as nlu_marking
 from ranking.domain import marking, scores
@@ -51,9 +51,9 @@ def test_practice_explains_then_the_test_comes_and_neither_is_a_vote(project_wit
     assert (work["stage"], a.skip(work).status_code) == ("practice", 400)
     reply = say(a, work, WRONG)
     assert reply["feedback"]["explanation"] == "わけ"
-    assert {"subject": "良い", "given": "×", "expected": "○", "is_right": False} in reply["feedback"][
-        "checks"
-    ]
+    assert {"subject": "良い", "given": "×", "expected": "○", "is_right": False, "sort": "O"} in reply[
+        "feedback"
+    ]["checks"]
     assert "feedback" not in say(a, reply["next"], NEAR)
     seen, _ = go_through(a, NEAR)
     assert [work.get("stage") for work in seen] == ["test"] * 4 + [None]
@@ -109,13 +109,14 @@ def test_marks_follow_the_rule_a_decision_and_the_end_of_gold(project_with, anno
     a = annotator(project, "learner")
     say(a, a.work(), NEAR)
     item = project.items.get(key="test0")
-    assert marks_of(a.member.assignments) == (2, 2)
+    marks = a.member.assignments.filter(item=item).values_list("right", "judged")
+    assert marks.get() == (2, 2)
     gilding.save_rules(project, {"strict": True})
-    assert marks_of(a.member.assignments) == (1, 2)
+    assert marks.get() == (1, 2)
     reviewing.decide(item, Member.objects.get(pk=a.member.pk), {"grades": ["O", "T"]})
-    assert marks_of(a.member.assignments) == (2, 2)
+    assert marks.get() == (2, 2)
     gilding.remove_gold(item)
-    assert marks_of(a.member.assignments) == (0, 0)
+    assert marks.get() == (0, 0)
 
 
 def test_one_click_makes_an_agreed_item_gold_and_closes_its_seats(load, browser_of):
@@ -153,3 +154,10 @@ def test_an_edge_that_is_off_is_a_near_miss(slots, lenient, strict):
     for is_strict, expected in ((False, lenient), (True, strict)):
         checks = nlu_marking.checks({"text": "札幌市の天気"}, known, answer, is_strict)
         assert [check.is_right for check in checks] == [False, expected]
+
+
+@pytest.mark.parametrize(("items", "fails"), [(4, False), (5, True)])
+def test_one_grade_throughout_fails_though_it_is_mostly_right(items, fails):
+    content, known = {"candidates": [{"text": "a"}] * 10}, {"grades": list("OOXXXXXXXX")}
+    checks = marking.checks(content, known, {"grades": ["X"] * 10}, strict=False)
+    assert GoldRules().fails(checks * items) is fails

@@ -14,11 +14,11 @@ export async function call(method, url, csrfToken, body) {
     });
     reply = response.headers.get("Content-Type")?.includes("json") ? await response.json() : undefined;
   } catch {
-    throw new Error(word("unreachable"));
+    throw Object.assign(new Error(word("unreachable")), { isOutage: true });
   }
   if (response.ok && reply) return reply;
   const message = [401, 403].includes(response.status) ? word("signedOut") : (reply?.detail ?? word("serverFault"));
-  throw Object.assign(new Error(message), { status: response.status });
+  throw Object.assign(new Error(message), { status: response.status, isOutage: response.status > 501 });
 }
 
 /** A version 4 UUID. `crypto.randomUUID` is missing on plain HTTP, as when a phone joins over the LAN. */

@@ -6,6 +6,7 @@ import { showFeedback } from "./feedback.js";
 import { belongsToIme, isForTarget, shortcutOf } from "./keys.js";
 
 const RETRY_MS = 10_000;
+const RESEND_MS = 3_000;
 
 /**
  * A screen draws one item and the `work` on it, which is plain data that it never mutates. It has:
@@ -25,6 +26,7 @@ export class Session {
   #undoable = [];
   #busy = false;
   #retry;
+  #unsent; // an answer that never reached the server, and is sent again by itself
 
   start(screen) {
     this.#screen = screen;
@@ -41,6 +43,9 @@ export class Session {
     const keys = { b, n, u, s, f, Enter, g: toggleGuideline };
     byId("flag-form").addEventListener("submit", (event) => this.#flag(event));
     document.addEventListener("keydown", (event) => this.#press(event, keys));
+    const resend = () => this.#unsent && this.submit(this.#unsent);
+    addEventListener("online", resend);
+    setInterval(resend, RESEND_MS);
     this.#resume();
   }
 
@@ -62,12 +67,16 @@ export class Session {
       const isRetry = JSON.stringify(before?.answer) === JSON.stringify(answer);
       const sent = isRetry ? before : { request_id: newRequestId(), answer };
       this.#drafts.set(assignment, { work: this.work, sent });
-      const { next, feedback } = await this.#post(`${assignment}/answer/`, sent);
+      this.#unsent = undefined;
+      const { next, feedback } = await this.#post(`${assignment}/answer/`, sent).catch((error) => {
+        if (error.isOutage) this.#unsent = answer;
+        throw error;
+      });
       if (!saved) byId("done").textContent = Number(byId("done").textContent) + 1;
       this.#drafts.delete(assignment);
       if (feedback) await showFeedback(feedback);
       this.#moveOn(next);
-    }, word("notSaved"));
+    }, () => word(this.#unsent ? "willResend" : "notSaved"));
   }
 
   #skip() {
@@ -146,6 +155,7 @@ export class Session {
 
   #open(reply) {
     this.#current = reply;
+    this.#unsent = undefined;
     this.#undoable = [];
     clearTimeout(this.#retry);
     const { assignment, item, answer, suggestion, stage, remaining, reason, stopped, end } = reply;
@@ -180,6 +190,7 @@ export class Session {
   }
 
   #keep(work) {
+    this.#unsent = undefined; // they are at work on it again
     this.work = work;
     this.#drafts.set(this.#current.assignment, { ...this.#drafts.get(this.#current.assignment), work });
     this.#markAddress(true);
@@ -207,13 +218,13 @@ export class Session {
   }
 
   /** One request at a time. If it fails, the screen stays as it is and says why. */
-  async #request(action, consequence = "") {
+  async #request(action, consequence = () => "") {
     if (this.#busy) return;
     byId("screen").ariaBusy = this.#busy = true;
     try {
       await action();
     } catch (error) {
-      this.say(`${error.message} ${consequence}`, "error");
+      this.say(`${error.message} ${consequence()}`, "error");
     } finally {
       byId("screen").ariaBusy = this.#busy = false;
     }

@@ -1,0 +1,58 @@
+"""How often the default bar pauses honest people, and careless ones.
+
+    python -m benchmarks.gold DATA
+
+Each DBDC2 annotator meets their own turns as hidden gold, whose answer three of the other voters gave.
+"""
+
+import argparse
+import random
+from collections import defaultdict
+from collections.abc import Callable
+from pathlib import Path
+
+from annotation.domain.files import Source
+from annotation.domain.gold import Check, GoldRules, Marks
+from annotation.domain.judgments import Judgments
+from ranking.domain import marking, records, scores
+from ranking.domain.rules import GRADES, Rules
+from ranking.formats import dbdc
+
+JUDGMENTS = 50
+VOTERS = 3
+
+
+def checks_by_person(archive: Path, answer: Callable[[str], str], draw: random.Random) -> list[list[Check]]:
+    found: dict[str, list[Check]] = defaultdict(list)
+    for raw in dbdc.read([file for file in Source.at(archive).files() if dbdc.claims(file)], None):
+        everyone, _ = records.parse(raw.record)
+        for name, own in everyone.answers.items() if everyone.content["context"] else ():
+            others = draw.sample(sorted(everyone.answers.keys() - {name}), VOTERS)
+            judgments = Judgments(everyone.content, {other: everyone.answers[other] for other in others})
+            if known := marking.known_answer(judgments, scores.merge(judgments, Rules()), Rules()):
+                given = {"grades": [answer(grade) for grade in own["grades"]]}
+                found[name] += marking.checks(everyone.content, known, given, strict=False)
+    return [draw.sample(checks, JUDGMENTS) for checks in found.values() if len(checks) >= JUDGMENTS]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--archive", default="DBDC2_ref")
+    options = parser.parse_args()
+    draw = random.Random(0)
+    answers: dict[str, Callable[[str], str]] = {
+        "as they did": lambda grade: grade,
+        "at random": lambda _: draw.choice(GRADES),
+        "○ throughout": lambda _: "O",
+        "× throughout": lambda _: "X",
+    }
+    for how, answer in answers.items():
+        people = checks_by_person(options.data / "dbdc2" / f"{options.archive}.zip", answer, draw)
+        paused = sum(any(GoldRules().fails(each[: n + 1]) for n in range(JUDGMENTS)) for each in people)
+        accuracy = Marks.of([check for each in people for check in each]).accuracy
+        print(f"Answering {how}: {accuracy:.1%} right; {paused} of {len(people)} paused")
+
+
+if __name__ == "__main__":
+    main()
