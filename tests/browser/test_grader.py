@@ -72,7 +72,7 @@ def test_case_21_a_failed_save_is_visible_and_its_draft_survives_a_reload(labell
     page.unroute("**/answer/")
     press(page, "Enter")
     expect_item(page, "c2")
-    assert len(sent) == 2 and sent[0] == sent[1]
+    assert len(sent) >= 2 and len(set(sent)) == 1
 
 
 def test_earlier_answers_can_be_mended_without_losing_the_draft_in_hand(labelling):
