@@ -1,116 +1,171 @@
 """The spans that best explain what several people tagged, given how each of them errs.
 
 A semi-Markov relative of Dawid and Skene's model. An utterance's truth is a sequence of spans that do not
-overlap, out of those that anyone proposed. Each person has their own odds of finding, overlooking,
-mislabelling and miscutting a true span, and their own rate of inventing one. Starting from the majority, the
-odds and the best sequences are worked out from each other in turn.
+overlap, out of those that anyone proposed. Each person has their own habits of overlooking, miscutting and
+mislabelling a true span, and their own rate of inventing one. Starting from the majority, the habits and the
+best sequences are worked out from each other in turn.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cache
 from math import log
 from typing import NamedTuple
 
 from nlu.domain.majority import Taggings
 from nlu.domain.spans import Span
 
-FOUND, OVERLOOKED, MISLABELLED, MISCUT, MISLABELLED_AND_MISCUT = REPLIES = range(5)
-"""What a person may have done where a span is supposed to be."""
+OVERLOOKED, EXACT, SHORTER, LONGER, SPLIT = range(5)
+"""How a person may have cut a span."""
 
 ROUNDS = 5
 WRONG_CUTS = 10
 """About how many ways there are to get a span's edges wrong."""
 TRUST_AFTER = 20
-"""Until a person has met this many spans, they count as more like everyone than like themselves."""
-# What a project with next to no answers goes by: as if it had begun with ten spans in 200 characters.
-_FIRST_REPLIES, _FIRST_INVENTED, _FIRST_LENGTH = (7, 1.5, 0.5, 0.5, 0.5), 1, 200
+"""With fewer spans, everyone's record outweighs a person's own."""
+# A project with next to no answers goes by these, as if it had begun with ten spans in 200 characters.
+_FIRST_SPANS, _FIRST_LENGTH, _FIRST_INVENTED = 10, 200, 1
+_FIRST_CUTS, _FIRST_MISLABELLED = (0.15, 0.75, 0.04, 0.04, 0.02), 0.1
+
+
+class _Reply(NamedTuple):
+    """What one person did where a span with the label `true` is supposed to be."""
+
+    name: str
+    true: str
+    cut: int
+    label: str | None
+
+    @property
+    def agrees(self) -> bool:
+        return self.cut == EXACT and self.label == self.true
 
 
 class _Proposal(NamedTuple):
     span: Span
-    replies: tuple[int, ...]
+    replies: tuple[_Reply, ...]
+    support: float
+
+
+class _Effort:
+    """How much each person read and tagged."""
+
+    def __init__(self) -> None:
+        self.length = _FIRST_LENGTH
+        self.read: Counter[str] = Counter()  # characters
+        self.tagged: Counter[str] = Counter()
+        self.labels: set[str] = set()
+
+    def add(self, text: str, taggings: Taggings) -> None:
+        self.length += len(text)
+        for name, spans in taggings.items():
+            self.read[name] += len(text)
+            self.tagged[name] += len(spans)
+            self.labels.update(span.label for span in spans)
+
+
+class _Chances:
+    """Of each outcome in a situation. A person's are drawn towards everyone's, and those towards a guess."""
+
+    def __init__(self) -> None:
+        self._counts: dict[tuple, int] = defaultdict(int)
+
+    def add(self, name: str, situation: str, outcome: object, count: int) -> None:
+        for who in (name, None):
+            self._counts[who, situation] += count
+            self._counts[who, situation, outcome] += count
+
+    def of(self, name: str, situation: str, outcome: object, guess: float) -> float:
+        chance = guess
+        for who in (None, name):
+            seen = self._counts.get((who, situation, outcome), 0)
+            chance = (seen + TRUST_AFTER * chance) / (self._counts.get((who, situation), 0) + TRUST_AFTER)
+        return chance
+
+
+class _Habits:
+    """How each person errs, if these spans are the true ones."""
+
+    def __init__(self, truths: Sequence[_Proposal], effort: _Effort) -> None:
+        self._cuts, self._confusions = _Chances(), _Chances()
+        met: Counter[str] = Counter()
+        for reply, count in Counter(reply for each in truths for reply in each.replies).items():
+            self._cuts.add(reply.name, "", reply.cut, count)
+            if reply.cut != OVERLOOKED:
+                self._confusions.add(reply.name, reply.true, reply.label, count)
+                met[reply.name] += count
+        self._read, self._invented, self._labels = (
+            effort.read,
+            effort.tagged - met,
+            max(2, len(effort.labels)),
+        )
+        self._usual_rate = (self._invented.total() + _FIRST_INVENTED) / (effort.read.total() + _FIRST_LENGTH)
+        density = (len(truths) + _FIRST_SPANS) / effort.length
+        self._trusted_length = TRUST_AFTER / density
+        self.prior = log(density / self._labels)
+
+    def evidence(self, reply: _Reply) -> float:
+        """The log of how much likelier a reply is if the span is true than if it is not."""
+        chance = self._cuts.of(reply.name, "", reply.cut, _FIRST_CUTS[reply.cut])
+        if reply.cut == OVERLOOKED:
+            return log(chance)
+        guess = (
+            1 - _FIRST_MISLABELLED if reply.label == reply.true else _FIRST_MISLABELLED / (self._labels - 1)
+        )
+        chance *= self._confusions.of(reply.name, reply.true, reply.label, guess)
+        invented = self._invented[reply.name] + self._trusted_length * self._usual_rate
+        by_invention = invented / (self._read[reply.name] + self._trusted_length) / self._labels
+        return log(chance / (1 if reply.cut == EXACT else WRONG_CUTS) / by_invention)
 
 
 class SpanModel:
     def __init__(self, utterances: Iterable[tuple[str, Taggings]]) -> None:
-        self._length = _FIRST_LENGTH
-        self._read: Counter[str] = Counter()  # characters
-        self._tagged: Counter[str] = Counter()
-        proposed = []
+        self._reply = cache(_Reply)  # so that equal replies are one object
+        effort, proposed = _Effort(), []
         for text, taggings in utterances:
             if len(taggings) > 1:  # one person alone shows nothing of how they err
-                proposed.append((tuple(taggings), _proposals(taggings)))
-                self._length += len(text)
-                for name, spans in taggings.items():
-                    self._read[name] += len(text)
-                    self._tagged[name] += len(spans)
-        self._labels = max(2, len({each.span.label for _, proposals in proposed for each in proposals}))
-        self._learn(
-            (people, [each for each in proposals if 2 * each.replies.count(FOUND) > len(people)])
-            for people, proposals in proposed
-        )
+                effort.add(text, taggings)
+                proposed.append(self._proposals(taggings))
+        self._learn([each for own in proposed for each in own if each.support > 0.5], effort)
         for _ in range(ROUNDS):
-            self._learn((people, self._best_sequence(people, proposals)) for people, proposals in proposed)
+            self._learn([each for own in proposed for each in self._best_sequence(own)], effort)
+
+    def _learn(self, truths: Sequence[_Proposal], effort: _Effort) -> None:
+        habits = _Habits(truths, effort)
+        self._prior, self._evidence = habits.prior, cache(habits.evidence)
 
     def spans(self, taggings: Taggings) -> list[Span]:
-        return [each.span for each in self._best_sequence(tuple(taggings), _proposals(taggings))]
+        return [each.span for each in self._best_sequence(self._proposals(taggings))]
 
-    def _learn(self, truths: Iterable[tuple[Sequence[str], Sequence[_Proposal]]]) -> None:
-        counts = {name: [0] * len(REPLIES) for name in self._read}
-        true_spans = sum(_FIRST_REPLIES)
-        for people, proposals in truths:
-            true_spans += len(proposals)
-            for each in proposals:
-                for name, reply in zip(people, each.replies, strict=True):
-                    counts[name][reply] += 1
-        invented = {
-            name: max(0, self._tagged[name] - sum(own) + own[OVERLOOKED]) for name, own in counts.items()
-        }
-        everyone = [sum(column) for column in zip(_FIRST_REPLIES, *counts.values(), strict=True)]
-        usual_rate = (sum(invented.values()) + _FIRST_INVENTED) / (self._read.total() + _FIRST_LENGTH)
-        prior_length = TRUST_AFTER * self._length / true_spans
-        ways = (1, 1, self._labels - 1, WRONG_CUTS, WRONG_CUTS * (self._labels - 1))
+    def _proposals(self, taggings: Taggings) -> list[_Proposal]:
+        proposals = []
+        for span in sorted({span for own in taggings.values() for span in own}, key=lambda s: (s.end, s)):
+            replies = tuple(self._reply(name, span.label, *_cut(span, own)) for name, own in taggings.items())
+            proposals.append(_Proposal(span, replies, sum(reply.agrees for reply in replies) / len(replies)))
+        return proposals
 
-        def evidence(own: Sequence[int], inventions: int, read: int) -> list[float]:
-            """For each reply: the log of how much likelier it is if the span is true than if it is not."""
-            rate = (inventions + prior_length * usual_rate) / (read + prior_length) / self._labels
-            chances = [
-                (count + TRUST_AFTER * usual / sum(everyone)) / (sum(own) + TRUST_AFTER)
-                for count, usual in zip(own, everyone, strict=True)
-            ]
-            return [log(chances[at] / ways[at] / (1 if at == OVERLOOKED else rate)) for at in REPLIES]
-
-        self._prior = log(true_spans / self._length / self._labels)
-        self._evidence = {
-            name: evidence(own, invented[name], self._read[name]) for name, own in counts.items()
-        }
-        self._of_stranger = evidence([0] * len(REPLIES), 0, 0)
-
-    def _best_sequence(self, people: Sequence[str], proposals: Sequence[_Proposal]) -> tuple[_Proposal, ...]:
+    def _best_sequence(self, proposals: Sequence[_Proposal]) -> tuple[_Proposal, ...]:
         """Viterbi over the proposals, which come in the order of their ends."""
-        evidence = [self._evidence.get(name, self._of_stranger) for name in people]
         paths: list[tuple[int, float, tuple[_Proposal, ...]]] = [(0, 0, ())]  # end, log odds, spans
         for each in proposals:
-            odds = self._prior + sum(own[reply] for own, reply in zip(evidence, each.replies, strict=True))
-            if all(reply == FOUND for reply in each.replies):
-                odds = 1  # it has no rival, and what everyone tagged always stands
+            # What everyone tagged has no rival, and always stands.
+            odds = 1 if each.support == 1 else self._prior + sum(map(self._evidence, each.replies))
             _, before, spans = next(path for path in reversed(paths) if path[0] <= each.span.start)
             if before + odds > paths[-1][1]:
                 paths.append((each.span.end, before + odds, (*spans, each)))
         return paths[-1][2]
 
 
-def _proposals(taggings: Taggings) -> list[_Proposal]:
-    spans = sorted({span for own in taggings.values() for span in own}, key=lambda span: (span.end, span))
-    return [_Proposal(span, tuple(_reply(span, own) for own in taggings.values())) for span in spans]
-
-
-def _reply(span: Span, own: Sequence[Span]) -> int:
-    if span in own:
-        return FOUND
+def _cut(span: Span, own: Sequence[Span]) -> tuple[int, str | None]:
+    """How a person's spans cut this one, and the label of the one that covers most of it."""
     near = [other for other in own if other.start < span.end and span.start < other.end]
     if not near:
-        return OVERLOOKED
-    if near[0][:2] == span[:2]:
-        return MISLABELLED
-    return MISCUT if any(other.label == span.label for other in near) else MISLABELLED_AND_MISCUT
+        return OVERLOOKED, None
+    if len(near) > 1:
+        return SPLIT, max(
+            near, key=lambda other: min(other.end, span.end) - max(other.start, span.start)
+        ).label
+    [(start, end, label)] = near
+    if (start, end) == span[:2]:
+        return EXACT, label
+    return SHORTER if span.start <= start and end <= span.end else LONGER, label

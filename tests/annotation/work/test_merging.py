@@ -63,9 +63,9 @@ def test_a_project_may_train_on_it_while_its_test_labels_stay_plain(load, comman
 def test_it_settles_an_intent_and_a_span_that_the_majority_leaves_disputed(load, export):
     draw, records = random.Random(0), []
     for number in range(60):
-        careful = {"intent": draw.choice("ABCD"), "slots": [span(0, 2)]}
+        careful = {"intent": draw.choice("ABCD"), "slots": [span(1, 5)]}
         careless = {
-            name: {"intent": draw.choice("ABCD"), "slots": [span(draw.randrange(2), draw.randrange(3, 8))]}
+            name: {"intent": draw.choice("ABCD"), "slots": [span(draw.randrange(3), draw.randrange(3, 8))]}
             for name in "xy"
         }
         records.append(annotated(f"u{number}", dict.fromkeys("abc", careful) | careless))
