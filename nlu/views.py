@@ -1,41 +1,65 @@
 from django.http import HttpResponse
-from django.utils.translation import gettext as _
 
-from annotation.training.runs import finished_runs
+from annotation.domain.splits import DEV, TEST
+from annotation.training.measuring import bring_up_to_date, findings_of, totals_of
+from annotation.training.runs import tested_runs
+from annotation.training.studies import first_seeds
 from annotation.web.access import ProjectRequest, page, project_page
 from annotation.web.charts import bar_chart
 from annotation.web.pages.studies import study_or_404
+from annotation.web.results.cells import Examples
+from annotation.web.results.downloads import page_with_tables
+from annotation.web.results.reading import chosen_runs, reads_stored_files
+from annotation.web.results.runs import figures_table, split_summary
+from nlu import tables
 from nlu.domain import paper
+from nlu.paper_tables import paper_tables
 
-SLOT_COLUMNS = ("name", "precision", "recall", "f1", "support")
+MOST_MATRIX_ROWS = 100  # a larger matrix is only offered as a file
 
 
 @project_page(tab="dashboard")
 def dashboard(request: ProjectRequest) -> HttpResponse:
-    runs = [run for run in finished_runs(request.project) if run.metrics]
-    if not runs:
+    runs = tested_runs(request.project)
+    chosen = chosen_runs(request, runs, by_default=1)[:1]
+    if not chosen:
         return page(request, "annotation/no_results.html")
-    run = next((run for run in runs if str(run.pk) == request.GET.get("run")), runs[0])
-    assert run.metrics
-    sort = request.GET.get("sort", "")
-    if sort.removeprefix("-") not in SLOT_COLUMNS:
+    bring_up_to_date(chosen)
+    run, split, sort = (
+        chosen[0],
+        DEV if request.GET.get("split") == DEV else TEST,
+        request.GET.get("sort", ""),
+    )
+    if sort.removeprefix("-") not in tables.SLOT_COLUMNS:
         sort = "-support"
-    slots = [{"name": name, **figures} for name, figures in run.metrics["slots"].items()]
-    slots.sort(key=lambda slot: slot[sort.removeprefix("-")], reverse=sort.startswith("-"))
+    totals, examples = totals_of(run, split), Examples(run, split)
+    slots = tables.slots_table(
+        totals, examples, sort, lambda by: f"?run={run.pk}&split={split}&sort={by}#slots"
+    )
+    matrix = tables.confusion_table(totals, examples)
+    f1s = {name.text: 100 * (f1.numbers[""] or 0) for name, _, _, f1, _ in slots.rows}
     context = {
         "runs": runs,
         "run": run,
-        "slots": slots,
-        "sort": sort,
-        "columns": zip(
-            SLOT_COLUMNS, (_("Slot"), _("Precision"), _("Recall"), "F1", _("Support")), strict=True
-        ),
-        "chart": bar_chart({slot["name"]: 100 * slot["f1"] for slot in slots}, title="F1 (%)", limit=100),
+        "splits": (TEST, DEV) if findings_of(run, DEV)["items"] else (TEST,),
+        "summary": split_summary(run, split),
+        "shows_matrix": len(matrix.rows) <= MOST_MATRIX_ROWS,
+        "chart": bar_chart(f1s, title="F1 (%)", limit=100),
     }
-    return page(request, "nlu/dashboard.html", context)
+    made = [
+        figures_table(run),
+        slots,
+        tables.errors_table(totals, examples),
+        tables.confusions_table(totals, examples),
+        matrix,
+    ]
+    return page_with_tables(request, "nlu/dashboard.html", context, made)
 
 
 @project_page(tab="runs")
+@reads_stored_files
 def report(request: ProjectRequest, pk: int) -> HttpResponse:
     study, outcomes = study_or_404(request, pk)
-    return page(request, "nlu/report.html", {"study": study, "report": paper.report(outcomes)})
+    found = paper.report(outcomes)
+    made = paper_tables(found, first_seeds(study))
+    return page_with_tables(request, "nlu/report.html", {"study": study, "report": found}, made)

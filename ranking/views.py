@@ -4,69 +4,77 @@ from django.utils.translation import gettext as _
 
 from annotation.domain import Json
 from annotation.domain.splits import TEST
+from annotation.domain.tables import Table
 from annotation.domain.text import normalise
-from annotation.training.runs import finished_runs
+from annotation.training.measuring import metrics_in
+from annotation.training.runs import tested_runs
+from annotation.training.studies import first_seeds
+from annotation.training.trials import trial
 from annotation.web.access import ProjectRequest, page, project_page
 from annotation.web.charts import Line, line_chart
 from annotation.web.pages.studies import study_or_404
-from ranking.comparison import compare
+from annotation.web.results.cells import Examples, count_cell
+from annotation.web.results.downloads import page_with_tables
+from annotation.web.results.reading import chosen_runs, reads_stored_files
+from ranking import tables
 from ranking.domain import analysis, paper
 from ranking.domain.metrics import DEPTHS
+from ranking.domain.predictions import random_order
 
 RUNS_BY_DEFAULT = 6
 
 
 @project_page(tab="dashboard")
+@reads_stored_files
 def dashboard(request: ProjectRequest) -> HttpResponse:
-    runs = [run for run in finished_runs(request.project) if run.metrics]
-    chosen = [run for run in runs if str(run.pk) in request.GET.getlist("run")] or runs[:RUNS_BY_DEFAULT]
+    runs = tested_runs(request.project)
+    chosen = chosen_runs(request, runs, RUNS_BY_DEFAULT)
     if not chosen:
         return page(request, "annotation/no_results.html")
-    comparison = compare(chosen)
-    curves = {run.title: list(metrics["map"].values()) for run, metrics in comparison.metrics.items()}
-    floor = list(comparison.floor["map"].values())
-    lines = [Line(title, values) for title, values in curves.items()] + [
-        Line(_("Random order"), floor, is_floor=True)
-    ]
+    tried = trial(chosen, TEST)
+    metrics = {run: metrics_in(tried, run) for run in chosen}
+    floor, examples = random_order(tried.examples), Examples(chosen[0], beside=chosen)
     context = {
         "runs": runs,
         "chosen": chosen,
-        "comparison": comparison,
-        "depths": DEPTHS,
-        "lines": lines,
-        "chart": line_chart(list(DEPTHS), lines, x_title="n", y_title="MAP@n", is_fraction=True),
+        "trial": tried,
+        "measured": count_cell(floor["contexts"], examples("map@1")),
+        "without_correct": count_cell(floor["contexts_without_correct"], examples("without_correct")),
+        "repeated": count_cell(len(tried.repeated), examples(only="repeated")),
+        "chart": _chart({run.title: list(own["map"].values()) for run, own in metrics.items()}, floor),
     }
-    predictions = {run.title: predicted for run, predicted in comparison.predictions.items()}
-    return page(
-        request, "ranking/dashboard.html", context | _one_context(request, comparison.examples, predictions)
+    ranks, rank_tables = _one_context(
+        request, tried.examples, {run.title: tried.predictions[run] for run in chosen}
     )
+    made = [tables.map_table(metrics, floor), tables.figures_table(metrics), *rank_tables]
+    return page_with_tables(request, "ranking/dashboard.html", context | ranks, made)
 
 
 @project_page(tab="runs")
+@reads_stored_files
 def report(request: ProjectRequest, pk: int) -> HttpResponse:
     study, outcomes = study_or_404(request, pk)
-    tables = paper.report(outcomes)
-    lines = [
-        Line(arm, [each["mean"] for each in method["map"].values()])
-        for arm, method in tables["methods"].items()
-    ]
-    lines.append(Line(_("Random order"), list(tables["floor"]["map"].values()), is_floor=True))
-    context = {
-        "study": study,
-        "report": tables,
-        "depths": DEPTHS,
-        "chart": line_chart(list(DEPTHS), lines, x_title="n", y_title="MAP@n", is_fraction=True),
+    found = paper.report(outcomes)
+    means = {
+        arm: [each["mean"] for each in method["map"].values()] for arm, method in found["methods"].items()
     }
+    context = {"study": study, "report": found, "chart": _chart(means, found["floor"])}
     first_seed = {arm: seeds[0] for arm, seeds in outcomes.predictions.items()}
-    return page(
-        request, "ranking/report.html", context | _one_context(request, outcomes.examples[TEST], first_seed)
-    )
+    ranks, rank_tables = _one_context(request, outcomes.examples[TEST], first_seed)
+    made = [tables.paper_table(found, first_seeds(study)), *rank_tables]
+    return page_with_tables(request, "ranking/report.html", context | ranks, made)
+
+
+def _chart(curves: dict[str, list[float | None]], floor: Json) -> Json:
+    lines = [Line(name, values) for name, values in curves.items()]
+    lines.append(Line(_("Random order"), list(floor["map"].values()), is_floor=True))
+    return line_chart(list(DEPTHS), lines, x_title="n", y_title="MAP@n", is_fraction=True)
 
 
 def _one_context(
     request: ProjectRequest, examples: list[Json], predictions: dict[str, dict[str, Json]]
-) -> Json:
-    """The context of `rank_table.html`. `predictions` are by column, then by id."""
+) -> tuple[Json, list[Table]]:
+    """The context of `rank_table.html`, and its table. `predictions` are by column, then by id."""
     query = normalise(request.GET.get("q", ""))
     kind = request.project.kind
     found = [
@@ -74,8 +82,10 @@ def _one_context(
         for each in examples
         if not query or query in normalise("\n".join([each["id"], *kind.texts(each)]))
     ]
-    shown = Paginator(found, 1).get_page(request.GET.get("page"))
+    chosen = Paginator(found, 1).get_page(request.GET.get("page"))
     if not found:
-        return {"page": shown}
-    table = analysis.show(shown[0], [each[shown[0]["id"]] for each in predictions.values()])["rank_table"]
-    return {"page": shown, "example": shown[0], "columns": list(predictions), "rank_table": table}
+        return {"page": chosen}, []
+    example, columns = chosen[0], list(predictions)
+    shown = analysis.show(example, [each[example["id"]] for each in predictions.values()])
+    context = {"page": chosen, "example": example, "columns": columns, "shown": shown}
+    return context, [tables.rank_table(columns, shown)]

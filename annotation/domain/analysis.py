@@ -59,6 +59,9 @@ class Analysis(Protocol):
     def words(self, row: Json) -> Iterable[str]:
         """Those of a snapshot's row that a tally looks up in `unknown_words`."""
 
+    def merge_rule(self, rules: Any) -> str:
+        """How answers become a label under these rules, in a sentence marked for translation."""
+
     def show(self, example: Json, predictions: Sequence[Json]) -> Json:
         """What the kind's `example.html` needs to set predictions beside the label."""
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from unicodedata import east_asian_width
 
 _LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
@@ -56,6 +57,16 @@ class Table:
                 row[at].numbers.get(part) if row[at].numbers or part else row[at].text for at, part in parts
             ]
 
+    def text(self) -> str:
+        """For a terminal."""
+        lines = [[_printable(cell) for cell in row] for row in (self.columns, *self.rows)]
+        widths = [max(map(_width, column)) for column in zip(*lines, strict=True)]
+        padded = (
+            "  ".join(text + " " * (width - _width(text)) for text, width in zip(line, widths, strict=True))
+            for line in lines
+        )
+        return "".join(f"{line.rstrip()}\n" for line in (_printable(Cell(self.title)), *padded))
+
     def markdown(self) -> str:
         lines = [[_markdown(cell) for cell in row] for row in (self.columns, *self.rows)]
         lines.insert(1, ["--:" if is_number else ":--" for is_number in self.is_number])
@@ -80,4 +91,12 @@ def _markdown(cell: Cell) -> str:
 
 
 def _latex(cell: Cell) -> str:
-    return re.sub(r"[\0-\x1f\x7f]", "", str(cell)).translate(_LATEX)
+    return _printable(cell).translate(_LATEX)
+
+
+def _printable(cell: Cell) -> str:
+    return re.sub(r"[\0-\x1f\x7f-\x9f]", "", str(cell))
+
+
+def _width(text: str) -> int:
+    return sum(1 + (east_asian_width(character) in "WF") for character in text)

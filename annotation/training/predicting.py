@@ -1,6 +1,6 @@
 """Predicting with a stored model, and scoring predictions against the project's current labels."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 
 from annotation.domain import Json
 from annotation.domain.batches import batched
@@ -11,7 +11,7 @@ from annotation.domain.problems import Problem, located
 from annotation.domain.shapes import Name, Shape, validate
 from annotation.jobs import storage
 from annotation.jobs.attempts import Progress
-from annotation.projects.models import Project
+from annotation.projects.models import Item, Project
 from annotation.quality.judging import judge_all
 from annotation.training.child import run_child
 from annotation.training.measuring import measure
@@ -41,15 +41,23 @@ def predict(run: Run, contents: Iterable[Json], progress: Progress) -> list[Json
 
 
 def evaluate_run(run: Run, split: str, progress: Progress) -> Json:
-    contents, examples = _labelled_now(run.project, split)
+    contents, examples = labelled_now(run.project, split)
     predictions = predict(run, contents, progress) if contents else []
     return measure(run.project, examples, {prediction["id"]: prediction for prediction in predictions})
 
 
 def evaluate_file(project: Project, source: Source, split: str) -> Json:
-    """Score another system's predictions. Those for the project's other items are passed over."""
-    contents, examples = _labelled_now(project, split)
-    wanted = {content["id"]: content for content in contents}
+    """Score another system's predictions."""
+    contents, examples = labelled_now(project, split)
+    with located(file=source.name):
+        predictions = read_predictions(project, source, {content["id"]: content for content in contents})
+        require_predictions(examples, predictions)
+        return measure(project, examples, predictions)
+
+
+def read_predictions(project: Project, source: Source, wanted: Mapping[str, Json]) -> dict[str, Json]:
+    """`wanted` are contents by id. Predictions for the project's other items are passed over."""
+    rename = project.kind.current_names(project)
     lines: dict[str, int] = {}
     predictions = {}
     for line, raw in source.objects():
@@ -59,23 +67,26 @@ def evaluate_file(project: Project, source: Source, split: str) -> Json:
                 raise Problem("The id “{id}” was already predicted on line {line}.", id=key, line=lines[key])
             lines[key] = line
             if key in wanted:
-                predictions[key] = project.kind.clean_prediction(wanted[key], raw)
-    with located(file=source.name):
-        for keys in batched(lines):
-            if strangers := set(keys) - set(project.items.filter(key__in=keys).values_list("key", flat=True)):
-                key = min(strangers, key=lines.__getitem__)
-                raise Problem("The project has no item with the id “{id}”.", id=key).at(line=lines[key])
-        if missing := [key for key in wanted if key not in predictions]:
-            raise Problem(
-                "No prediction is given for “{id}”. In all, {count} of the {total} labelled items lack one.",
-                id=missing[0],
-                count=len(missing),
-                total=len(wanted),
-            )
-        return measure(project, examples, predictions)
+                predictions[key] = rename(project.kind.clean_prediction(wanted[key], raw))
+    for keys in batched(lines):
+        known = Item.objects.filter(project=project, key__in=keys).values_list("key", flat=True)
+        if strangers := set(keys) - set(known):
+            key = min(strangers, key=lines.__getitem__)
+            raise Problem("The project has no item with the id “{id}”.", id=key).at(line=lines[key])
+    return predictions
 
 
-def _labelled_now(project: Project, split: str) -> tuple[list[Json], list[Json]]:
+def require_predictions(examples: Sequence[Json], predictions: Mapping[str, Json]) -> None:
+    if missing := [example["id"] for example in examples if example["id"] not in predictions]:
+        raise Problem(
+            "No prediction is given for “{id}”. In all, {count} of the {total} labelled items lack one.",
+            id=missing[0],
+            count=len(missing),
+            total=len(examples),
+        )
+
+
+def labelled_now(project: Project, split: str) -> tuple[list[Json], list[Json]]:
     """The contents of the split's labelled items, and the same as labelled examples."""
     contents, examples = [], []
     for item, _, verdict in judge_all(project, project.items.filter(split=split)):

@@ -1,5 +1,6 @@
 """A run, from the request to its figures."""
 
+import shutil
 from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
@@ -76,6 +77,8 @@ def train(job: Job, progress: Progress) -> Json:
     with storage.scratch() as folder:
         snapshot, output = folder / "snapshot", folder / "output"
         _take_snapshot(run, snapshot, progress)
+        if run.train_size:
+            snapshots.shrink(snapshot, run.train_size)
         if job.payload["own_vectors"]:
             run.vectors = vectors_for_study(run, read_jsonl(snapshot / "train.jsonl"), progress)
             run.save(update_fields=["vectors"])
@@ -93,6 +96,8 @@ def train(job: Job, progress: Progress) -> Json:
             progress.begin(_("Starting"))
             summary = run_child(request, folder, progress)
 
+        if run.point_of_id:
+            shutil.rmtree(output / "model")
         run.folder = storage.new_name("runs")
         storage.store(output, run.folder)
         run.save(update_fields=["folder"])
@@ -111,11 +116,23 @@ def finished_runs(project: Project) -> QuerySet[Run]:
     return measured_runs(project).exclude(model=OUTSIDE)
 
 
+def tested_runs(project: Project) -> QuerySet[Run]:
+    return measured_runs(project).filter(metrics__isnull=False)
+
+
 def find_run(project: Project, run_id: int | None) -> Run:
-    """The finished run of that number, else the newest."""
-    runs = finished_runs(project)
-    if run := (runs if run_id is None else runs.filter(pk=run_id)).first():
-        return run
+    """The run of that number, else the newest, among those that have a model."""
     if run_id is None:
+        if newest := finished_runs(project).first():
+            return newest
         raise Problem("This project has no trained model yet.")
+    run = find_measured(project, run_id)
+    if run.is_outside:
+        raise Problem("Run {run} holds another system's predictions, and no model.", run=run_id)
+    return run
+
+
+def find_measured(project: Project, run_id: int) -> Run:
+    if run := measured_runs(project).filter(pk=run_id).first():
+        return run
     raise Problem("This project has no finished run {run}.", run=run_id)

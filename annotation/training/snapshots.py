@@ -8,11 +8,11 @@ from pathlib import Path
 
 from annotation.domain import Json
 from annotation.domain.files import Source
-from annotation.domain.jsonl import write_jsonl
+from annotation.domain.jsonl import read_jsonl, write_jsonl
 from annotation.domain.judgments import Status
 from annotation.domain.problems import Problem
 from annotation.domain.problems import gettext_noop as _
-from annotation.domain.splits import DEV, SPLITS, TEST, TRAIN, hold_out
+from annotation.domain.splits import DEV, SPLITS, TEST, TRAIN, hold_out, named_group
 from annotation.jobs import storage
 from annotation.jobs.attempts import Progress
 from annotation.projects.models import Project
@@ -33,11 +33,19 @@ def require_enough(labelled: int) -> None:
         )
 
 
-def freeze(project: Project, folder: Path, progress: Progress, corpus: Source | None = None) -> Snapshot:
+def freeze(
+    project: Project,
+    folder: Path,
+    progress: Progress,
+    corpus: Source | None = None,
+    *,
+    is_for_training: bool = True,
+) -> Snapshot:
     """Write the snapshot's files into `folder`, and store them unless the same ones are stored already."""
     progress.begin(_("Freezing the data"))
     rows = _tokenised_rows(project, progress)
-    require_enough(len(rows[TRAIN]))
+    if is_for_training:
+        require_enough(len(rows[TRAIN]))
     dev_is_held_out = not rows[DEV]
     if dev_is_held_out:
         rows[TRAIN], rows[DEV] = hold_out(rows[TRAIN])
@@ -84,6 +92,13 @@ def _tokenised_rows(project: Project, progress: Progress) -> dict[str, list[Json
         row = {"id": item.key, "group": item.group_digest, "labelled": is_labelled}
         rows[item.split].append(row | example | kind.model_input(example))
     return rows
+
+
+def shrink(folder: Path, size: int) -> None:
+    """Cut a fetched snapshot's train rows to `size`, group by group. A larger cut holds a smaller one."""
+    rows = read_jsonl(folder / f"{TRAIN}.jsonl")
+    order = sorted(range(len(rows)), key=lambda at: named_group(rows[at]["group"]))
+    write_jsonl(folder / f"{TRAIN}.jsonl", (rows[at] for at in sorted(order[:size])))
 
 
 def labelled(rows: list[Json]) -> list[Json]:

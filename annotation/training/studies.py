@@ -16,7 +16,7 @@ from annotation.jobs.attempts import Progress
 from annotation.projects.models import Project
 from annotation.quality.progress import split_counts
 from annotation.training.inspecting import known_words
-from annotation.training.models import Study, Vectors
+from annotation.training.models import Run, Study, Vectors
 from annotation.training.recipes import Recipe, check
 from annotation.training.runs import finished_runs, queue_run, train_now
 from annotation.training.snapshots import stored_examples
@@ -83,6 +83,11 @@ def _recipes(project: Project, design: Design) -> Iterator[Recipe]:
                 own_vectors=arm.needs_vectors and not design.vectors,
                 arm=arm.name,
             )
+
+
+def first_seeds(study: Study) -> dict[str, Run]:
+    """The first finished run of each arm."""
+    return {run.arm: run for run in finished_runs(study.project).filter(study=study).order_by("-pk")}
 
 
 def outcomes(study: Study) -> Outcomes | None:

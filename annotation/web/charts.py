@@ -11,10 +11,17 @@ class Line:
     name: str
     values: Sequence[float | None]
     is_floor: bool = False
+    lows: Sequence[float | None] = ()
+    highs: Sequence[float | None] = ()
 
 
 def line_chart(
-    x: Sequence[int], lines: Sequence[Line], x_title: str, y_title: str, is_fraction: bool = False
+    x: Sequence[int],
+    lines: Sequence[Line],
+    x_title: str,
+    y_title: str,
+    is_fraction: bool = False,
+    is_log: bool = False,
 ) -> Json:
     return {
         "type": "lines",
@@ -23,6 +30,7 @@ def line_chart(
         "xTitle": x_title,
         "yTitle": y_title,
         "isFraction": is_fraction,
+        "isLog": is_log,
     }
 
 

@@ -17,6 +17,7 @@ from annotation.jobs.workers import unserved_queues
 from annotation.projects.models import Project
 from annotation.web.numbers import NOTHING, decimal, percent, points
 from annotation.web.results.comparison import comparison_context
+from annotation.web.results.runs import describe_recipe, headline_cells
 
 register = template.Library()
 
@@ -29,7 +30,7 @@ def markdown(text: str) -> SafeString:
     return mark_safe(_markdown.render(text))
 
 
-for _filter in (percent, decimal, points, comparison_context):
+for _filter in (percent, decimal, points, comparison_context, describe_recipe, headline_cells):
     register.filter(_filter)
 
 
@@ -48,13 +49,6 @@ def beside(first: Iterable[object], second: Iterable[object]) -> Iterable[tuple[
 def download_url(context: template.Context, name: str, ending: str, address: str) -> str:
     address = address or context["request"].get_full_path()
     return f"{address}{'&' if '?' in address else '?'}download={name}.{ending}"
-
-
-@register.filter
-def with_spread(figure: Json, scale: int = 1) -> str:
-    """A mean over seeds with its standard deviation: as a fraction, or with a scale of 100 in percent."""
-    given = [value for value in (figure["mean"], figure["sd"]) if value is not None]
-    return " ± ".join(decimal(scale * value, 3 if scale == 1 else 1) for value in given) or NOTHING
 
 
 @register.filter

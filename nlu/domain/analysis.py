@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from annotation.domain import Json
 from annotation.domain.analysis import Background, Figure, Key, Tally
 from annotation.domain.problems import gettext_noop as _
+from nlu.domain.rules import Rules
 from nlu.domain.spans import Span, as_spans
 
 SLOT_ERRORS = ("missed", "spurious", "wrong_edge", "wrong_label")
@@ -18,6 +19,7 @@ FIGURES: Mapping[str, Figure] = {
     "precision": Figure(_("Precision")),
     "recall": Figure(_("Recall")),
     "f1": Figure(_("F1 by slot")),
+    "f1_in_intent": Figure(_("By intent and slot")),
     "intent_recall": Figure(_("Accuracy by intent")),
     "confusion": Figure(_("True and predicted intent")),
     "missed": Figure(_("Missed"), is_fault=True),
@@ -65,6 +67,8 @@ def tally(example: Json, prediction: Json, background: Background) -> Tally:
             for span in spans:
                 for key in (("slot_f1",), ("f1", span.label), (side, span.label)):
                     add(key, span in others)
+                if intent is not None:
+                    add(("f1_in_intent", intent, span.label), span in others)
                 if (unknown := background.unknown_words) is not None:
                     is_known = unknown.isdisjoint(words_in(example, span.start, span.end))
                     add(("known_f1" if is_known else "unknown_f1",), span in others)
@@ -85,6 +89,10 @@ def slot_errors(wanted: Set[Span], given: Set[Span]) -> Iterator[tuple[str, Span
         labels = {other.label for other in extra if _overlap(span, other)}
         yield ("wrong_edge" if span.label in labels else "wrong_label" if labels else "missed"), span
     yield from (("spurious", span) for span in extra if not any(_overlap(span, other) for other in lost))
+
+
+def merge_rule(rules: Rules) -> str:
+    return _("The intent and each span need a majority of the answers. A reviewer settles disputes.")
 
 
 def show(example: Json, predictions: Sequence[Json]) -> Json:

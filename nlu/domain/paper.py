@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from annotation.domain import Json
+from annotation.domain.analysis import Key
 from annotation.domain.outcomes import Outcomes, spread
 from annotation.domain.splits import TEST, TRAIN
 from nlu.domain.analysis import words_in
@@ -66,11 +67,13 @@ def _slot_table(outcomes: Outcomes, known: Mapping[str, set[str]], name_of: Nami
     test = [row for row in outcomes.examples[TEST] if "slots" in row]
     words_by_name: dict[str, list[str]] = defaultdict(list)
     support: Counter[str] = Counter()
+    keys = {}  # the figure whose examples stand behind each row
     for row in test:
         for slot in row["slots"]:
             name = name_of(row, slot["label"]) if name_of else ""
             words_by_name[name] += _words_in(row, slot)
             support[name] += 1
+            keys[name] = _key(row, slot["label"], name)
     f1s = {
         arm: [_f1_by_name(test, each, name_of) for each in outcomes.predictions.get(arm, ())] for arm in known
     }
@@ -82,8 +85,23 @@ def _slot_table(outcomes: Outcomes, known: Mapping[str, set[str]], name_of: Nami
             arm: sum(word not in words for word in words_by_name[name]) for arm, words in known.items()
         }
         change = None if before is None or after is None else after - before
-        table.append({"name": name, "support": count, "unknown": unknown, "f1": f1, "change": change})
+        table.append(
+            {
+                "name": name,
+                "support": count,
+                "unknown": unknown,
+                "f1": f1,
+                "change": change,
+                "key": keys[name],
+            }
+        )
     return table
+
+
+def _key(row: Json, slot: str, name: str) -> Key:
+    if not name:
+        return ("slot_f1",)
+    return ("f1", slot) if name == slot else ("f1_in_intent", row["intent"], slot)
 
 
 def _f1_by_name(

@@ -74,6 +74,10 @@ def _shares(candidate: Json, rules: Rules) -> dict[str, float]:
     return {"top_o": circles, "top_t": round(triangles, 12), "top_x": round(1 - circles - triangles, 12)}
 
 
+def merge_rule(rules: Rules) -> str:
+    return _("A candidate's score is the mean weight of its votes. Its share of ○ decides if it is correct.")
+
+
 def show(example: Json, predictions: Sequence[Json]) -> Json:
     """Inaba and Takahashi's Table 2: each prediction's rank for each candidate, in the order of the first."""
     candidates = counted(example)

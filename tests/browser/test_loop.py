@@ -192,7 +192,7 @@ def test_word_vectors_are_made_and_the_paper_is_reproduced_with_them(demo_page, 
     page.get_by_label("Word vectors").select_option(label="weather")
     page.get_by_role("button", name="Start").click()
     expect(page.locator("#methods tbody th")).to_have_text(["random", "word2vec"], timeout=TRAINING)
-    expect(page.locator("#slots-by-intent").get_by_role("row", name="Weather-city")).to_be_visible()
+    expect(page.locator("#slots_by_intent").get_by_role("row", name="Weather-city")).to_be_visible()
 
 
 def test_the_demo_has_work_waiting_and_dashboards_that_fill_by_themselves(demo_page):

@@ -39,7 +39,7 @@ def test_the_tables_by_hand():
     [name] = tables["slots"]
     assert (name["support"], name["unknown"]) == (2, {"random": 2, "word2vec": 1})
     assert name["change"] == pytest.approx(5 / 6 - 2 / 3)
-    assert tables["all_slots"] == [name | {"name": ""}]
+    assert tables["all_slots"] == [name | {"name": "", "key": ("slot_f1",)}]
     assert [(each["name"], each["change"]) for each in tables["slots_by_intent"]] == [
         ("Call-name", 0),
         ("Mail-name", 0.5),

@@ -7,6 +7,7 @@ from django.utils.translation import gettext_lazy as _
 from annotation.domain.model_spec import ModelSpec
 from annotation.domain.vector_params import PRESETS
 from annotation.projects.models import Project
+from annotation.training.outside import MAX_NAME
 from annotation.training.recipes import MAX_SEED
 from annotation.training.studies import MAX_SEEDS
 from annotation.training.vectors import require_free_name, vectors_for
@@ -47,6 +48,14 @@ class RunForm(forms.Form):
                 required=False,
                 help_text=_("JSON Lines with “turns”. This project's dev and test dialogues are taken out."),
             )
+
+
+class OutsideForm(forms.Form):
+    name = forms.CharField(label=_("Name of the system"), max_length=MAX_NAME)
+    file = forms.FileField(
+        label=_("File"),
+        help_text=_("JSON Lines with a prediction for every labelled test item. Those for dev are optional."),
+    )
 
 
 class StudyForm(forms.Form):

@@ -8,24 +8,28 @@ from django.utils.translation import gettext as _
 from annotation.domain.model_spec import DEFAULT_PRESET
 from annotation.domain.options import options_of
 from annotation.domain.problems import Problem
+from annotation.domain.splits import DEV, TEST
+from annotation.jobs.models import State
 from annotation.quality.progress import split_counts
+from annotation.training.measuring import bring_up_to_date
 from annotation.training.recipes import Recipe, find_spec, resolve
-from annotation.training.runs import queue_run
+from annotation.training.runs import queue_run, tested_runs
 from annotation.web.access import ProjectRequest, page, posted, project_page
 from annotation.web.charts import Line, line_chart
 from annotation.web.forms.training import ParamsForm, RunForm
+from annotation.web.results.downloads import page_with_tables
+from annotation.web.results.runs import figures_table, runs_table, split_summary
 
 PER_PAGE = 25
 
 
 @project_page(tab="runs")
 def runs(request: ProjectRequest) -> HttpResponse:
-    shown = Paginator(request.project.runs.select_related("job", "snapshot"), PER_PAGE).get_page(
-        request.GET.get("page")
-    )
-    return page(
-        request, "annotation/runs.html", {"page": shown, "busy": any(run.job.unfinished for run in shown)}
-    )
+    listed = request.project.runs.filter(point_of=None).select_related("job", "snapshot", "vectors")
+    shown = Paginator(listed, PER_PAGE).get_page(request.GET.get("page"))
+    busy = not bring_up_to_date(shown) or any(run.job.unfinished for run in shown)
+    table = runs_table(list(listed.filter(job__state=State.DONE) if "download" in request.GET else []))
+    return page_with_tables(request, "annotation/runs.html", {"page": shown, "busy": busy}, [table])
 
 
 @project_page(tab="runs")
@@ -59,17 +63,18 @@ def new_run(request: ProjectRequest) -> HttpResponse:
 @project_page(tab="runs")
 def run(request: ProjectRequest, pk: int) -> HttpResponse:
     run = get_object_or_404(request.project.runs, pk=pk)
+    bring_up_to_date([run])
     curves = run.job.progress.get("curves", [])
     epochs = [point["epoch"] for point in curves]
 
     def line(name: str, key: str) -> Line:
         return Line(name, [point[key] for point in curves])
 
-    options = options_of(run.spec.params)
+    options = {} if run.is_outside else options_of(run.spec.params)
     context = {
         "run": run,
         "job": run.job,
-        "shows_curves": bool(curves) or run.job.unfinished,
+        "shows_curves": bool(curves) or (run.job.unfinished and not run.is_outside),
         "loss_chart": line_chart(
             epochs, [line("train", "train_loss"), line("dev", "dev_loss")], _("Epoch"), _("Loss")
         ),
@@ -78,6 +83,7 @@ def run(request: ProjectRequest, pk: int) -> HttpResponse:
             (options[name].label if name in options else name, name, value)
             for name, value in run.params.items()
         ],
-        "dev_headline": request.project.kind.headline(run.dev_metrics) if run.dev_metrics else {},
+        "is_newest": not tested_runs(request.project).filter(pk__gt=pk).exists(),
+        "summaries": [split_summary(run, split) for split in (TEST, DEV)],
     }
-    return page(request, "annotation/run.html", context)
+    return page_with_tables(request, "annotation/run.html", context, [figures_table(run)])

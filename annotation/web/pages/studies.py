@@ -10,6 +10,7 @@ from annotation.domain.outcomes import Outcomes
 from annotation.domain.problems import Problem
 from annotation.jobs.models import State
 from annotation.jobs.queueing import cancel
+from annotation.training.measuring import bring_up_to_date
 from annotation.training.models import Study
 from annotation.training.studies import Design, outcomes, queue_study
 from annotation.web.access import ProjectRequest, page, posted, project_page
@@ -40,7 +41,8 @@ def study(request: ProjectRequest, pk: int) -> HttpResponse:
     done = sum(run.job.state == State.DONE for run in runs)
     if runs and done == len(runs) and "runs" not in request.GET:
         return redirect(f"{project.kind_name}:report", project.slug, pk)
-    context = {"study": study, "runs": runs, "done": done, "busy": any(run.job.unfinished for run in runs)}
+    busy = not bring_up_to_date(runs) or any(run.job.unfinished for run in runs)
+    context = {"study": study, "runs": runs, "done": done, "busy": busy}
     return page(request, "annotation/study.html", context)
 
 

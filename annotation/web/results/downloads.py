@@ -1,6 +1,7 @@
 """Any page's tables as files: the page's own address, with `download=NAME.csv`, `.md` or `.tex`."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 from django.http import Http404, HttpResponse
 from django.utils.http import content_disposition_header
@@ -33,5 +34,6 @@ def page_with_tables(
 def as_file(tables: Sequence[Table], ending: str) -> bytes:
     if ending != "csv":
         return "\n".join(table.markdown() if ending == "md" else table.latex() for table in tables).encode()
-    titled = (row for table in tables for row in ([table.title], *table.sheet(), []))
-    return b"".join(write_csv(titled if len(tables) > 1 else tables[0].sheet()))
+    if len(tables) == 1:
+        return b"".join(write_csv(tables[0].sheet()))
+    return b"".join(write_csv(chain(*(chain([[table.title]], table.sheet(), [[]]) for table in tables))))

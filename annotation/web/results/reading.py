@@ -3,10 +3,14 @@
 from functools import wraps
 from typing import Any
 
+from django.db.models import QuerySet
 from django.http import HttpResponseBase
 
 from annotation.domain.problems import Problem
-from annotation.web.access import ProjectRequest, View, page
+from annotation.training.models import Run
+from annotation.web.access import ProjectRequest, View, page, whole_number
+
+MOST_CHOSEN = 60
 
 
 def reads_stored_files(view: View) -> View:
@@ -22,3 +26,9 @@ def reads_stored_files(view: View) -> View:
             return response
 
     return guarded
+
+
+def chosen_runs(request: ProjectRequest, runs: QuerySet[Run], by_default: int) -> list[Run]:
+    """Those that the address names as `run`, else the newest few."""
+    numbers = map(whole_number, request.GET.getlist("run")[:MOST_CHOSEN])
+    return list(runs.filter(pk__in=numbers)) or list(runs[:by_default])

@@ -2,7 +2,7 @@
 
 from django.urls import URLPattern, path
 
-from annotation.web.pages import comparing, examples, runs, studies, vectors
+from annotation.web.pages import comparing, curves, examples, method, outside, runs, studies, vectors
 
 IN_PROJECT: list[URLPattern] = [
     path("runs/", runs.runs, name="runs"),
@@ -10,6 +10,10 @@ IN_PROJECT: list[URLPattern] = [
     path("runs/<int:pk>/", runs.run, name="run"),
     path("runs/<int:pk>/examples/", examples.examples, name="examples"),
     path("runs/compare/", comparing.compare, name="compare"),
+    path("runs/<int:pk>/curve/", curves.curve, name="curve"),
+    path("runs/outside/", outside.upload, name="outside"),
+    path("runs/<int:pk>/remove/", outside.remove, name="remove-outside"),
+    path("method/", method.method, name="method"),
     path("paper/", studies.studies, name="studies"),
     path("paper/<int:pk>/", studies.study, name="study"),
     path("paper/<int:pk>/cancel/", studies.cancel_study, name="cancel-study"),

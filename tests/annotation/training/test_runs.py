@@ -65,21 +65,17 @@ def test_a_ranker_trains_from_votes_with_named_vectors_and_reaches_the_dashboard
     metrics = train(command, "lstm-encoder", "--vectors", "v")["metrics"]
     assert (metrics["map"]["1"], metrics["contexts"], len(metrics["map"])) == (1, 10, 10)
     client = browser_of(project)
-    assert (
-        "Left out because no candidate is correct: 1." in client.get("/p/p/ranking/dashboard/").text
-    )  # case 27
+    assert client.get("/p/p/ranking/dashboard/").context["without_correct"].text == "1"  # case 27
 
     # A newer run has one more test context, so both are shown on the ten that they share.
     load([context("later", [{"votes": votes("OOO")}], split="test")])
     assert train(command, "lstm-encoder")["metrics"]["contexts"] == 11
     page = client.get("/p/p/ranking/dashboard/", {"q": "c3"})
-    assert [each["contexts"] for each in page.context["comparison"].metrics.values()] == [10, 10]
-    assert page.context["comparison"].floor["map"]["1"] == pytest.approx(1 / 3)
+    assert page.context["measured"].text == "10"
+    assert page.context["tables"]["map"].rows[-1][1].numbers[""] == pytest.approx(1 / 3)
     assert "newer than one of the runs: 1." in page.text
-    assert (page.context["rank_table"][0]["ranks"], page.context["rank_table"][0]["circle_share"]) == (
-        [1, 1],
-        2 / 3,
-    )
+    best = page.context["shown"]["rank_table"][0]
+    assert (best["ranks"], best["circle_share"]) == ([1, 1], 2 / 3)
 
 
 def test_without_a_test_split_the_metrics_are_null(load, command):

@@ -22,7 +22,7 @@ def test_the_ranking_paper_compares_all_its_methods_on_one_snapshot(load, comman
     assert Run.objects.latest("pk").model == "lstm-encoder"
     page = browser_of(project).get(f"/p/p/paper/{printed['study']}/", follow=True)
     assert page.context["columns"] == list(methods)
-    assert len(page.context["rank_table"][0]["ranks"]) == 5
+    assert len(page.context["shown"]["rank_table"][0]["ranks"]) == 5
 
 
 def test_the_nlu_paper_repeats_over_seeds_and_counts_what_the_vectors_know(
@@ -43,7 +43,7 @@ def test_the_nlu_paper_repeats_over_seeds_and_counts_what_the_vectors_know(
     ]
     assert printed["report"]["all_slots"][0]["unknown"] == {"random": 1, "word2vec": 0}
     page = browser_of(project).get(f"/p/p/paper/{printed['study']}/", follow=True).text
-    assert "Weather-city" in page and " ± " in page and "<img src=x" not in page
+    assert "Weather-city" in page and ">± " in page and "<img src=x" not in page
 
 
 def test_a_study_that_cannot_end_in_tables_is_refused_before_it_begins(load, command):

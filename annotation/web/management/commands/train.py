@@ -6,6 +6,7 @@ from annotation.training.recipes import Recipe
 from annotation.training.runs import train_now
 from annotation.training.vectors import find_vectors
 from annotation.web import console
+from annotation.web.results.runs import headline_cells
 
 
 class Command(console.Command):
@@ -33,7 +34,9 @@ class Command(console.Command):
         if dialogues:
             self.say("Corpus: {kept} dialogues kept, {removed} removed as dev or test.".format(**dialogues))
         device = run.job.progress["device"]
-        text = f"Run {run.pk}, on {device}\n{console.describe_metrics(project, run.metrics)}"
+        figures = [f"{caption}: {cell}" for caption, cell in headline_cells(run).items()]
+        nothing = ["No labelled test items, so nothing was measured."]
+        text = "\n".join([f"Run {run.pk}, on {device}", *(figures if run.metrics else nothing)])
         self.result(
             options, {"run": run.pk, "metrics": run.metrics, "device": device, "corpus": dialogues}, text
         )

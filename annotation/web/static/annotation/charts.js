@@ -3,22 +3,29 @@
 const COLOURS = ["#4565b0", "#d1703c", "#2a9178", "#a75ba6", "#b8922a", "#c9506b", "#4aa0c4", "#7a8b3a"];
 const MARKERS = ["circle", "square", "diamond", "triangle-up", "cross", "star", "triangle-down", "x"];
 
-const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
+const onScreen = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
+/** A file is for a paper, whatever the reader's theme. */
+const onPaper = (name) => ({ card: "#fff", ink: "#000", muted: "#666", line: "#ddd" })[name];
 
 /** Plotly reads a subset of HTML in every label, and decodes these entities. */
 const plain = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 
 const axis = (title, more) => ({
   title: { text: plain(title), standoff: 8 },
-  gridcolor: colour("line"),
   zeroline: false,
   automargin: true,
   fixedrange: true,
   ...more,
 });
 
+const errorBars = (line) => ({
+  array: line.highs.map((high, at) => (high ?? line.values[at]) - line.values[at]),
+  arrayminus: line.lows.map((low, at) => line.values[at] - (low ?? line.values[at])),
+  thickness: 1,
+});
+
 const kinds = {
-  lines: (chart) => ({
+  lines: (chart, colour) => ({
     data: chart.lines.map((line, index) => ({
       name: plain(line.name),
       x: chart.x,
@@ -26,13 +33,18 @@ const kinds = {
       mode: line.is_floor ? "lines" : "lines+markers",
       line: line.is_floor ? { color: colour("muted"), dash: "dash" } : { color: COLOURS[index % COLOURS.length] },
       marker: { symbol: MARKERS[index % MARKERS.length], size: 7 },
+      ...(line.lows.length && { error_y: errorBars(line) }),
     })),
     layout: {
-      height: chart.isFraction ? 360 : 270,
+      height: chart.isFraction || chart.isLog ? 360 : 270,
       hovermode: "x unified",
       showlegend: true,
       legend: { orientation: "h", y: 1.02, yanchor: "bottom" },
-      xaxis: axis(chart.xTitle, { dtick: Math.max(1, Math.ceil(chart.x.length / 12)), showgrid: false, visible: chart.x.length > 0 }),
+      xaxis: axis(chart.xTitle, {
+        showgrid: false,
+        visible: chart.x.length > 0,
+        ...(chart.isLog ? { type: "log", tickvals: chart.x, tickformat: ",d" } : { dtick: Math.max(1, Math.ceil(chart.x.length / 12)) }),
+      }),
       yaxis: axis(chart.yTitle, { hoverformat: ".3f", visible: chart.x.length > 0, ...(chart.isFraction && { range: [0, 1.02] }) }),
     },
   }),
@@ -47,21 +59,36 @@ const kinds = {
   }),
 };
 
+function plot(source, colour) {
+  const chart = JSON.parse(source.textContent);
+  const { data, layout } = kinds[chart.type](chart, colour);
+  layout.xaxis.gridcolor = layout.yaxis.gridcolor = colour("line");
+  const look = {
+    paper_bgcolor: colour("card"),
+    plot_bgcolor: colour("card"),
+    font: { family: getComputedStyle(document.body).fontFamily, color: colour("ink") },
+    margin: { t: 10, r: 16, b: 10, l: 10 },
+  };
+  return { data, layout: { ...look, ...layout } };
+}
+
 function drawAll() {
   for (const source of document.querySelectorAll("[data-chart]")) {
-    const chart = JSON.parse(source.textContent);
-    const { data, layout } = kinds[chart.type](chart);
-    const look = {
-      paper_bgcolor: colour("card"),
-      plot_bgcolor: colour("card"),
-      font: { family: getComputedStyle(document.body).fontFamily, color: colour("ink") },
-      margin: { t: 10, r: 16, b: 10, l: 10 },
-    };
+    const { data, layout } = plot(source, onScreen);
     const figure = document.getElementById(source.dataset.chart);
     figure.style.height = `${layout.height}px`;
-    Plotly.react(figure, data, { ...look, ...layout }, { displayModeBar: false, responsive: true });
+    Plotly.react(figure, data, layout, { displayModeBar: false, responsive: true });
   }
+}
+
+function save(event) {
+  const { saveChart: name, format } = event.target.dataset ?? {};
+  if (!name) return;
+  const figure = plot(document.querySelector(`[data-chart="${name}"]`), onPaper);
+  const scale = format === "png" ? 3 : 1; // enough for print
+  Plotly.downloadImage(figure, { format, scale, filename: name, width: 720, height: figure.layout.height });
 }
 
 drawAll();
 document.addEventListener("refreshed", drawAll);
+document.addEventListener("click", save);

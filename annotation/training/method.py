@@ -1,0 +1,85 @@
+"""How the labels were made, for a paper's method section. It holds counts, and nothing that names anyone."""
+
+from collections import Counter
+from datetime import timedelta
+from statistics import median
+
+from django.db import transaction
+from django.db.models import Count, Q
+from django.utils import timezone
+
+from annotation.domain import Json
+from annotation.domain.judgments import Status
+from annotation.domain.survey import Survey
+from annotation.jobs.attempts import Progress
+from annotation.jobs.models import DEFAULT, UNFINISHED, Job, State
+from annotation.jobs.queueing import enqueue
+from annotation.projects.models import Item, Project, Standing
+from annotation.quality.judging import judge_all
+from annotation.quality.models import Decision
+from annotation.work.models import Seat
+
+METHOD_TASK = "method"
+FRESH_FOR = timedelta(seconds=30)
+
+
+def count_labelling(project: Project, progress: Progress) -> Json:
+    kind, survey, total = project.kind, Survey(), project.items.count()
+    statuses: Counter[Status] = Counter()
+    spans = 0
+    for _, judgments, verdict in judge_all(project, project.items.all()):
+        seen = kind.consensus.observe(judgments)
+        survey.add(list(judgments.answers), seen)
+        spans += sum(map(len, seen.spans.values()))
+        statuses[verdict.status] += 1
+        progress.report(fraction=min(1, survey.items / max(1, total)))
+    whole, loads = survey.project, [person.answers for person in survey.people.values()]
+    return {
+        "workers": len(loads),
+        "median_load": median(loads) if loads else None,
+        "greatest_load": max(loads, default=None),
+        "items": survey.items,
+        **{status.value: statuses[status] for status in Status},
+        "answers": whole.answers,
+        "votes": whole.labels.total(),
+        "votes_by_grade": {grade: whole.labels[grade] for grade in reversed(list(kind.scale))},
+        "spans": spans,
+        "passes": whole.passes,
+        "agreement": survey.figures(list(kind.scale), {}, {})["agreement"],
+        **_from_rows(project),
+    }
+
+
+def _from_rows(project: Project) -> Json:
+    counted = project.assignments.filter(state=Seat.SUBMITTED, item__withdrawn=False)
+    seats = dict(project.assignments.values_list("state").annotate(Count("pk")))
+    decisions = Decision.objects.filter(item__project=project, item__withdrawn=False)
+    return {
+        "imported_workers": counted.filter(member__user=None).values("member").distinct().count(),
+        "rejected_people": project.members.filter(rejected=True).count(),
+        "failed_people": project.members.filter(standing=Standing.FAILED).count(),
+        "paused_people": project.members.filter(standing=Standing.PAUSED).count(),
+        "answers_of_paused": counted.filter(member__standing=Standing.PAUSED).count(),
+        "assisted_answers": counted.filter(saw_suggestion=True).count(),
+        **{f"{state}_seats": seats.get(state, 0) for state in Seat.values},
+        "withdrawn_items": Item.objects.filter(project=project, withdrawn=True).count(),
+        "gold_items": project.gold.filter(item__withdrawn=False).count(),
+        "reviewed_items": decisions.exclude(reviewer=None).count(),
+        "imported_labels": decisions.filter(reviewer=None).count(),
+        "overlaps": sorted(project.items.values_list("overlap", flat=True).distinct()),
+    }
+
+
+@transaction.atomic
+def request_count(project: Project) -> None:
+    """Have a worker count, unless one is at it or has just done so."""
+    project.lock()
+    jobs = project.jobs.filter(task=METHOD_TASK)
+    if not jobs.filter(Q(state__in=UNFINISHED) | Q(finished_at__gt=timezone.now() - FRESH_FOR)).exists():
+        newest = newest_count(project)
+        jobs.exclude(pk=newest.pk if newest else 0).delete()
+        enqueue(project, METHOD_TASK, DEFAULT)
+
+
+def newest_count(project: Project) -> Job | None:
+    return project.jobs.filter(task=METHOD_TASK, state=State.DONE).order_by("pk").last()

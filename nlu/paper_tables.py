@@ -1,0 +1,70 @@
+"""The tables of the paper's report. A figure opens the examples of its method's first seed."""
+
+from collections.abc import Mapping
+
+from django.utils.translation import gettext as _
+
+from annotation.domain import Json
+from annotation.domain.tables import Cell, Row, Table
+from annotation.training.models import Run
+from annotation.web.numbers import percent, points
+from annotation.web.results.cells import Examples, count_cell, spread_cell
+from nlu.domain.analysis import FIGURES, HEADLINE
+from nlu.domain.paper import AFTER, BEFORE
+
+ARMS = (BEFORE, AFTER)
+
+
+def paper_tables(report: Json, first_seeds: Mapping[str, Run]) -> list[Table]:
+    examples = {arm: Examples(run, beside=list(first_seeds.values())) for arm, run in first_seeds.items()}
+
+    def link(arm: str, *key: str, only: str = "") -> str:
+        return examples[arm](*key, only=only) if arm in examples else ""
+
+    def slot_row(row: Json) -> Row:
+        key = row["key"]
+        return [
+            row["name"] or _("All"),
+            count_cell(row["support"], link(AFTER, *key)),
+            *(count_cell(row["unknown"][arm]) for arm in ARMS),
+            *(spread_cell(FIGURES["f1"], row["f1"][arm], link(arm, *key)) for arm in ARMS),
+            Cell(points(row["change"]), link(AFTER, *key, only="changed"), {"": row["change"]}),
+        ]
+
+    methods: list[Row] = [
+        [
+            arm,
+            count_cell(own["seeds"]),
+            *(spread_cell(FIGURES[name], own[name], link(arm, name)) for name in HEADLINE),
+        ]
+        for arm, own in report["methods"].items()
+    ]
+    unknown: list[Row] = [
+        [caption, *(_share(report[name][arm]) for arm in ARMS)]
+        for name, caption in (("unknown_rate", _("Overall")), ("unknown_rate_in_slots", _("Inside slots")))
+    ]
+    intents: list[Row] = [
+        [row["intent"], count_cell(row["count"]), _share(row["share"]), row["example"][:120]]
+        for row in report["intents"]
+    ]
+    by_arm = [f"{caption} ({arm})" for caption in (_("Unknown words"), "F1") for arm in ARMS]
+    slot_columns = [_("Slot"), _("Support"), *by_arm, _("Change")]
+    headline = [_(FIGURES[name].caption) for name in HEADLINE]
+    return [
+        Table("methods", _("Random against word2vec"), ["", _("Seeds"), *headline], methods),
+        Table("unknown", _("Unknown words"), ["", *ARMS], unknown),
+        *(
+            Table(name, title, slot_columns, list(map(slot_row, report[name] + report["all_slots"])))
+            for name, title in (("slots", _("By slot")), ("slots_by_intent", _("By intent and slot")))
+        ),
+        Table(
+            "intents",
+            _("Intents in all splits"),
+            [_("Intent"), _("Items"), _("Share"), _("Example")],
+            intents,
+        ),
+    ]
+
+
+def _share(fraction: float | None) -> Cell:
+    return Cell(percent(fraction), numbers={"": fraction})
