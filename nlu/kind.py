@@ -97,13 +97,16 @@ class Nlu:
         return {
             "text": content["text"],
             "tokens": tokens,
-            "labels": labels.describe_labels(project, retired=False),
+            "labels": labels.describe_labels(project),
         }
 
     def clean_answer(self, project: Project, content: Json, layout: Json, answer: object) -> Json:
-        # A screen that was opened before a label was renamed still sends the old name.
-        given = labels.current_names(project)(validate(records.Labels, answer).clean(content["text"]))
-        return tagging.check_answer(given, labels.label_set(project, retired=False))
+        given = validate(records.Labels, answer).clean(content["text"])
+        offered = labels.label_set(project, with_retired=False)
+        try:
+            return tagging.check_answer(given, offered)
+        except Problem:  # a screen that was opened before a label was renamed still sends the old name
+            return tagging.check_answer(labels.current_names(project)(given), offered)
 
     def present_answer(self, layout: Json, stored: Json) -> Json:
         return stored

@@ -11,24 +11,40 @@ from django.db.models import QuerySet
 from annotation.domain import Json
 from annotation.domain.problems import Problem
 from annotation.projects.models import Project
+from annotation.projects.prepared import prepared
 from annotation.quality.models import Decision
 from annotation.work.models import Answer
 from nlu.domain.tagging import renamed
 from nlu.models import Intent, Slot
 
 
-def describe_labels(project: Project, **only: bool) -> Json:
+@prepared
+def _intents(project: Any) -> QuerySet[Intent, Any]:
+    return Intent.objects.filter(project=project).values_list("name", "description", "retired")
+
+
+@prepared
+def _slots(project: Any) -> QuerySet[Slot, Any]:
+    slots = Slot.objects.filter(project=project).order_by("pk", "intents")
+    return slots.values_list("name", "description", "retired", "intents__name")
+
+
+def describe_labels(project: Project, with_retired: bool = False) -> Json:
     slots: dict[str, Json] = {}
-    rows = project.slots.filter(**only).order_by("pk", "intents")
-    for name, description, intent in rows.values_list("name", "description", "intents__name"):
-        slot = slots.setdefault(name, {"name": name, "description": description, "intents": []})
-        slot["intents"] += [intent] if intent else []
-    intents = project.intents.filter(**only).values("name", "description")
-    return {"intents": list(intents), "slots": list(slots.values())}
+    for name, description, retired, intent in _slots(project.pk):
+        if with_retired or not retired:
+            slot = slots.setdefault(name, {"name": name, "description": description, "intents": []})
+            slot["intents"] += [intent] if intent else []
+    intents = [
+        {"name": name, "description": description}
+        for name, description, retired in _intents(project.pk)
+        if with_retired or not retired
+    ]
+    return {"intents": intents, "slots": list(slots.values())}
 
 
-def label_set(project: Project, **only: bool) -> Json:
-    labels = describe_labels(project, **only)
+def label_set(project: Project, with_retired: bool = True) -> Json:
+    labels = describe_labels(project, with_retired)
     return {
         "intents": [intent["name"] for intent in labels["intents"]],
         "slots": {slot["name"]: slot["intents"] for slot in labels["slots"]},

@@ -2,15 +2,18 @@
 
 from datetime import datetime
 from enum import StrEnum
+from typing import Any
 from uuid import UUID
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotation.crowd.models import Campaign, Participation
 from annotation.domain.problems import Problem
 from annotation.projects.models import Member, Standing
-from annotation.work import gold, labelling
+from annotation.projects.prepared import prepared
+from annotation.work import gold, labelling, queue
 from annotation.work.models import Assignment, Seat, Use
 
 
@@ -25,16 +28,16 @@ class Stop(StrEnum):
     NO_ITEMS = "no_items"
 
 
+@prepared
+def _latest(worker: Any) -> QuerySet[Participation]:
+    return Participation.objects.filter(worker=worker).select_related("campaign").order_by("-entered_at")[:1]
+
+
 def participation_of(member: Member) -> Participation | None:
-    found = (
-        Participation.objects.filter(worker=member.pk)
-        .select_related("campaign")
-        .order_by("entered_at")
-        .last()
-    )
-    if found:
+    for found in _latest(member.pk):
         found.campaign.project = member.project
-    return found
+        return found
+    return None
 
 
 def remaining(participation: Participation) -> int:
@@ -66,7 +69,7 @@ def ending_of(member: Member, participation: Participation) -> Stop | None:
     has_item = (
         member.assignments.filter(state=Seat.LEASED).exists()
         or (member.standing == Standing.NEW and entrance.exists())
-        or labelling.seats_for(member, True, Seat.OPEN).exists()
+        or queue.seats_for(member, True, Seat.OPEN).exists()
     )
     return None if has_item and _can_afford_another(member, participation.campaign) else Stop.NO_ITEMS
 

@@ -8,7 +8,7 @@ from django.urls import reverse
 from annotation.crowd import working
 from annotation.domain import Json
 from annotation.projects.models import Item, Member, Privacy
-from annotation.work import gold, labelling
+from annotation.work import gold, labelling, queue
 from annotation.work.models import Assignment, Gold, Seat, Use
 
 
@@ -68,8 +68,7 @@ class Desk:
         )
         # Open too: a seat may have come free since the claim.
         may_free_up = (
-            not is_stopped
-            and labelling.seats_for(member, bool(participation), Seat.LEASED, Seat.OPEN).exists()
+            not is_stopped and queue.seats_for(member, bool(participation), Seat.LEASED, Seat.OPEN).exists()
         )
         why: Json = {"reason": "all_reserved" if may_free_up else "finished"}
         if participation:

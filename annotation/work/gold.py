@@ -1,13 +1,20 @@
 """Handing out gold items, marking the answers, and what follows for the annotator."""
 
 import random
+from typing import Any
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from annotation.domain.batches import BATCH
 from annotation.domain.gold import Check, Marks
 from annotation.projects.models import Member, Privacy, Project, Role, Standing
+from annotation.projects.prepared import prepared
 from annotation.work.models import Answer, Assignment, Gold, Seat, Use
+
+
+@prepared
+def _any_hidden(project: Any) -> QuerySet[Gold, int]:
+    return Gold.objects.filter(project=project, use=Use.HIDDEN).values_list("pk", flat=True)[:1]
 
 
 def unseen(member: Member, is_stranger: bool) -> QuerySet[Gold]:
@@ -30,11 +37,12 @@ def entrance_item(member: Member, is_stranger: bool) -> Gold | None:
 def hidden_item(member: Member, is_stranger: bool) -> Gold | None:
     """At random, but the more surely the further the member is behind their share."""
     project = member.project
-    if member.role != Role.ANNOTATOR or not project.gold.filter(use=Use.HIDDEN).exists():
+    if member.role != Role.ANNOTATOR or not _any_hidden(project.pk):
         return None
-    given = _since_judged(member).filter(gold_use__in=["", Use.HIDDEN], answered_at__isnull=False)
-    counts = given.aggregate(items=Count("pk"), gold=Count("pk", filter=Q(gold_use=Use.HIDDEN)))
-    if random.random() >= (counts["items"] + 1) * project.gold_rules.share / 100 - counts["gold"]:
+    own = _since_judged(member)
+    gold = own.filter(state=Seat.CHECKED, gold_use=Use.HIDDEN).count()
+    items = gold + own.filter(state=Seat.SUBMITTED).count()
+    if random.random() >= (items + 1) * project.gold_rules.share / 100 - gold:
         return None
     return unseen(member, is_stranger).filter(use=Use.HIDDEN).order_by("?").first()
 

@@ -1,108 +1,140 @@
 """What an annotator does: claim an item, answer it, or skip it."""
 
 from datetime import datetime, timedelta
+from typing import Any
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
+from annotation.domain.judgments import Judgments
 from annotation.domain.problems import Problem
-from annotation.projects.models import Item, Member, Privacy, Standing
-from annotation.work import gold, seats, suggestions
-from annotation.work.marks import mark_changed
+from annotation.projects.models import Item, Member, Project, Standing
+from annotation.projects.prepared import execute, prepared
+from annotation.work import gold, queue, seats, suggestions
+from annotation.work.marks import mark_one_changed
 from annotation.work.models import ANSWERED, Answer, Assignment, Seat, Use
 
 STOPPED = (Standing.FAILED, Standing.PAUSED)
 
 
+@prepared
+def _held(member: Any) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(member=member, state=Seat.LEASED).select_related("item")
+
+
+@prepared
+def _earlier(member: Any, item: Any) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(member=member, item=item)
+
+
+@prepared
+def _overdue(project: Any, now: Any) -> QuerySet[Assignment, int]:
+    leases = Assignment.objects.filter(project=project, state=Seat.LEASED, expires_at__lte=now)
+    return leases.values_list("pk", flat=True)[:1]
+
+
+@prepared
+def _history(assignment: Any) -> QuerySet[Assignment, Any]:
+    return Assignment.objects.filter(pk=assignment).values_list(
+        "state", "gold_use", "leased_at", "answers__request_id"
+    )
+
+
 @transaction.atomic
 def claim(member: Member, is_stranger: bool = False, may_begin: bool = True) -> Assignment | None:
-    """The member's held lease, renewed; else a new one. A stranger gets no item with personal details."""
+    """The member's held lease, renewed; else a new one."""
     project = member.project
     project.lock()
     now = timezone.now()
-    assignment = member.assignments.filter(state=Seat.LEASED).first()
-    if assignment is None:
-        if not may_begin or (assignment := _next_assignment(member, is_stranger)) is None:
-            return None
+    if held := _held(member.pk):
+        [assignment] = held
+    elif may_begin and (found := _next_assignment(member, is_stranger, now)):
+        assignment = found
         assignment.state, assignment.leased_at = Seat.LEASED, now
+    else:
+        return None
     assignment.expires_at = now + timedelta(minutes=project.lease_minutes)
     assignment.save()
     return assignment
 
 
-def _next_assignment(member: Member, is_stranger: bool) -> Assignment | None:
+def _next_assignment(member: Member, is_stranger: bool, now: datetime) -> Assignment | None:
     if known := gold.entrance_item(member, is_stranger):
         return _sit(member, known.item, known.use)
     if member.standing in STOPPED:
         return None
-    seats.expire_leases(member.project)
-    seat = seats_for(member, is_stranger, Seat.OPEN).order_by("unstarted", "priority", "item").first()
+    if _overdue(member.project_id, now):
+        seats.expire_leases(member.project)
+    seat = queue.next_seat(member, is_stranger)
     if seat is None:
         return None
     if known := gold.hidden_item(member, is_stranger):
         return _sit(member, known.item, known.use)
-    if seat.unstarted:
-        seats.mark_started([seat.item_id])
-    seat.delete()  # a new row takes its place, so that a gold assignment's id looks like any other
-    return _sit(member, seat.item)
+    queue.remove(seat)  # a new row takes its place, so that a gold assignment's id looks like any other
+    assignment = _sit(member, seat.item)
+    assignment.bookmark = None if seat.unstarted else seat.pk
+    return assignment
 
 
 def _sit(member: Member, item: Item, gold_use: str = "") -> Assignment:
     project = member.project
     # Someone who comes back to an item gets their old row, so that a draft of it still fits.
-    assignment = member.assignments.filter(item=item).first()
-    if assignment is None:
-        layout = project.kind.lay_out(seats.answers_so_far([item])[item.pk], item.overlap, project.rules)
+    if earlier := _earlier(member.pk, item.pk):
+        [assignment] = earlier
+        if gold_use:
+            assignment.suggestion, assignment.saw_suggestion = None, False
+    else:
+        so_far = (
+            seats.answers_so_far([item])[item.pk]
+            if _answers_matter(project, item)
+            else Judgments(item.content)
+        )
+        layout = project.kind.lay_out(so_far, item.overlap, project.rules)
         assignment = Assignment(project=project, item=item, member=member, unstarted=False, layout=layout)
         if not gold_use:
             suggestions.attach(assignment)
-    elif gold_use:
-        assignment.suggestion, assignment.saw_suggestion = None, False
     assignment.gold_use = gold_use
     return assignment
 
 
-def seats_for(member: Member, is_stranger: bool, *states: Seat) -> QuerySet[Assignment]:
-    """The seats in those states on items that the member has neither answered nor skipped."""
-    dealt_with = member.assignments.filter(item=OuterRef("item")).exclude(state=Seat.EXPIRED)
-    found = member.project.assignments.filter(~Exists(dealt_with), state__in=states, gold_use="")
-    return found.exclude(item__privacy=Privacy.SUSPECT) if is_stranger else found
+def _answers_matter(project: Project, item: Item) -> bool:
+    """Whether what people answer can change the item's seats, or how the next one sees it."""
+    rules = project.rules
+    return rules.adaptive or project.kind.consensus.may_need_more(item.content, rules)
 
 
 @transaction.atomic
-def answer(
-    member: Member, assignment: Assignment, request_id: UUID, sent: object, now: datetime
-) -> Answer | None:
+def answer(member: Member, own: Assignment, request_id: UUID, sent: object, now: datetime) -> Answer | None:
     """Store an answer, or a new revision of one. A request that was stored before changes nothing."""
     project = member.project
     project.lock()
-    assignment.refresh_from_db()
-    if assignment.answers.filter(request_id=request_id).exists():
+    history = _history(own.pk)
+    before, own.gold_use, leased_at, _ = history[0]
+    if any(request_id == stored for *_, stored in history):
         return None
-    if assignment.state == Seat.SKIPPED and member.standing in STOPPED:
+    if before == Seat.SKIPPED and member.standing in STOPPED:
         raise Problem("Your work has ended, so a skipped item cannot be answered now.")
-    assert assignment.layout is not None and assignment.leased_at
-    value = project.kind.clean_answer(project, assignment.item.content, assignment.layout, sent)
-    is_edit = assignment.state in ANSWERED
-    stored = assignment.answers.create(
-        value=value,
+    assert own.layout is not None
+    stored = Answer.objects.create(
+        assignment=own,
+        value=project.kind.clean_answer(project, own.item.content, own.layout, sent),
         received_at=now,
         request_id=request_id,
         guideline_version=project.guideline_version,
-        seconds=None if is_edit else (now - assignment.leased_at).total_seconds(),
+        seconds=None if before in ANSWERED else max(0, (now - leased_at).total_seconds()),
     )
-    if not is_edit:
+    if before not in ANSWERED:
         # A late answer is surplus, unless counting the seats finds one still free.
-        as_vote = Seat.SUBMITTED if assignment.state == Seat.LEASED else Seat.SURPLUS
-        assignment.state, assignment.answered_at = Seat.CHECKED if assignment.gold_use else as_vote, now
-        assignment.save()
-    if assignment.gold_use:
-        gold.mark(member, assignment)
+        state = Seat.CHECKED if own.gold_use else Seat.SUBMITTED if before == Seat.LEASED else Seat.SURPLUS
+        execute("UPDATE work_assignment SET state = %s, answered_at = %s WHERE id = %s", state, now, own.pk)
+    if own.gold_use:
+        gold.mark(member, own)
     else:
-        seats.reconcile(project, [assignment.item_id])
-        mark_changed(project, Item.objects.filter(pk=assignment.item_id))
+        if before != Seat.LEASED or _answers_matter(project, own.item):
+            seats.reconcile(project, [own.item_id])
+        mark_one_changed(project, own.item_id)
     return stored
 
 

@@ -5,13 +5,26 @@ from django.db.models import F, QuerySet
 from annotation.jobs.broker import send_after_commit
 from annotation.jobs.models import DEFAULT
 from annotation.projects.models import Item, Project
+from annotation.projects.prepared import execute
 
 SCORE_TASK = "score"
 
 
 def mark_changed(project: Project, items: QuerySet[Item]) -> None:
     items.update(version=F("version") + 1)
-    if Project.objects.filter(pk=project.pk, scoring_requested=False).update(scoring_requested=True):
+    _request_scoring(project)
+
+
+def mark_one_changed(project: Project, item_id: int) -> None:
+    execute("UPDATE projects_item SET version = version + 1 WHERE id = %s", item_id)
+    _request_scoring(project)
+
+
+def _request_scoring(project: Project) -> None:
+    if execute(
+        "UPDATE projects_project SET scoring_requested = TRUE WHERE id = %s AND NOT scoring_requested",
+        project.pk,
+    ):
         send_after_commit(SCORE_TASK, DEFAULT, project.pk)
 
 

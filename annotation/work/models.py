@@ -47,13 +47,15 @@ class Suggestion(models.Model):
 class Assignment(models.Model):
     """A seat on an item. One that ends without an answer stays with its member, and a new row opens."""
 
-    project = models.ForeignKey(Project, models.CASCADE, related_name="assignments")
+    project = models.ForeignKey(Project, models.CASCADE, related_name="assignments", db_index=False)
     item = models.ForeignKey(Item, models.CASCADE, related_name="assignments", db_index=False)
     member = models.ForeignKey(Member, models.RESTRICT, null=True, related_name="assignments", db_index=False)
     state = models.CharField(max_length=10, choices=Seat, default=Seat.OPEN)
     # Open seats on items that no one has started wait until the started items are complete.
     unstarted = models.BooleanField(default=True)
     priority = models.IntegerField(default=0)  # among the unstarted seats, the lowest goes first
+    # The started seat that this one took the place of. Empty if none was free, up to this row itself.
+    bookmark = models.BigIntegerField(null=True)
     layout = models.JSONField(null=True)
     # The model's answer when the item was handed out. It is kept where it was withheld too, to compare.
     suggestion = models.JSONField(null=True)
@@ -75,6 +77,7 @@ class Assignment(models.Model):
         ]
         indexes = [
             models.Index(fields=["project", "state", "unstarted", "priority", "item"], name="seat_order"),
+            models.Index(fields=["project", "state", "unstarted", "id"], name="seat_line"),
             models.Index(fields=["member", "state", "answered_at"], name="seats_of_member"),
         ]
 

@@ -1,8 +1,10 @@
 """The endpoints behind the labelling screens. A reply never holds anyone else's work."""
 
+from typing import Any
+
 from django.db import transaction
+from django.db.models import QuerySet
 from django.http import Http404
-from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from rest_framework.decorators import api_view
 from rest_framework.request import Request
@@ -12,8 +14,9 @@ from annotation.accounts.models import User
 from annotation.domain.problems import located
 from annotation.domain.shapes import Shape, Text
 from annotation.projects.models import Member
+from annotation.projects.prepared import prepared
 from annotation.quality import reviewing
-from annotation.web.access import member_or_404
+from annotation.web.access import member_or_404, whole_number
 from annotation.web.api.bodies import Submission, read_body
 from annotation.web.desk import Desk
 from annotation.work import labelling
@@ -72,9 +75,15 @@ def flag(request: Request, pk: int) -> Response:
     return Response({"flagged": True})
 
 
+@prepared
+def _assignment_of(user: Any, pk: Any) -> QuerySet[Assignment]:
+    own = Assignment.objects.filter(pk=pk, member__user=user, member__active=True)
+    return own.select_related("member__project", "item").exclude(member__project__slug__startswith="~")
+
+
 def _own(request: Request, pk: int) -> tuple[Member, Assignment]:
-    assignments = Assignment.objects.select_related("member__project", "item")
-    own = get_object_or_404(assignments, pk=pk, member__user=request.user, member__active=True)
-    assert own.member
-    own.project = own.item.project = own.member.project
-    return own.member, own
+    for own in _assignment_of(request.user.pk, whole_number(str(pk))):
+        assert own.member
+        own.project = own.item.project = own.member.project
+        return own.member, own
+    raise Http404

@@ -1,0 +1,106 @@
+"""`python -m benchmarks.scale`: claims and pages at 100,000 items and a million votes, and at a tenth.
+
+Each item has ten people's answers and two free seats. One account gave an answer to nine in ten of them.
+"""
+
+import argparse
+import time
+import uuid
+from datetime import timedelta
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+from annotation.domain import Json
+from benchmarks import site
+from benchmarks.predicting import run
+
+ANSWERS, CLAIMS = 10, 200
+
+
+def build(home: Path, slug: str, items: int) -> Any:
+    from django.utils import timezone
+
+    from annotation.accounts.models import User
+    from annotation.projects.models import Project
+
+    def answers(number: int) -> list[Json]:
+        names = [f"p{(number + step) % 200}" for step in range(ANSWERS)]
+        names[0] = "ahead" if number < 0.9 * items else names[0]
+        return [{"annotator": name, **site.ANSWER} for name in names]
+
+    records = (record | {"annotations": answers(n)} for n, record in enumerate(site.utterances(items)))
+    run("import", slug, site.write(home / "records.jsonl", records), "--overlap", ANSWERS + 2)
+    project = Project.objects.get(slug=slug)
+    for name, role in (("new", "annotator"), ("researcher", "researcher")):
+        run("user", "add", name, "--project", slug, "--role", role)
+    run("user", "add", "ahead")
+    project.members.filter(name="ahead").update(user=User.objects.get(username="ahead"))
+    project.assignments.filter(member__name="ahead").update(answered_at=timezone.now() - timedelta(days=1))
+    return project
+
+
+def claim_times(project: Any, name: str) -> list[float]:
+    from django.utils import timezone
+
+    from annotation.work import labelling
+
+    member, times = project.members.select_related("project").get(name=name), []
+    for _ in range(CLAIMS):
+        began = time.perf_counter()
+        lease = labelling.claim(member)
+        times.append(1000 * (time.perf_counter() - began))
+        assert lease
+        labelling.answer(member, lease, uuid.uuid4(), site.ANSWER, timezone.now())
+    return times
+
+
+def page_times(project: Any) -> dict[str, float]:
+    """Every page of the project that needs no run or campaign. The second of two requests counts."""
+    from django.test import Client
+    from django.urls import get_resolver, reverse
+
+    client = Client(SERVER_NAME="localhost")
+    client.force_login(project.members.get(name="researcher").user)
+    item, member = project.items.last().pk, project.members.get(name="ahead").pk
+    resolver = get_resolver()
+    kinds = resolver.namespace_dict[project.kind_name][1].reverse_dict
+    names = [name for name in resolver.reverse_dict if isinstance(name, str) and not name.startswith("api")]
+    names = [name for name in names if resolver.reverse_dict[name][0][0][1] == ["slug"]]
+    names += [f"nlu:{name}" for name in kinds if isinstance(name, str) and not kinds[name][0][0][1]]
+    listing = reverse("items", args=[project.slug])
+    addresses = [
+        *(reverse(name, args=[project.slug]) for name in names),
+        reverse("item", args=[project.slug, item]),
+        reverse("member-quality", args=[project.slug, member]),
+        *(f"{listing}?{query}" for query in ("q=999", "status=waiting", f"member={member}", "page=2000")),
+    ]
+    times = {}
+    for address in addresses * 2:
+        began = time.perf_counter()
+        response = client.get(address)
+        if response.status_code == 200 and not response.streaming:
+            times[address] = time.perf_counter() - began
+        elif response.status_code >= 500:
+            raise SystemExit(f"{address} failed.")
+        response.close()
+    return times
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--postgres", action="store_true", help="on throwaway PostgreSQL and Redis")
+    parser.add_argument("--items", type=int, default=100_000)
+    options = parser.parse_args()
+    with site.installation(options.postgres) as home:
+        for items in (options.items // 10, options.items):
+            project = build(home, f"p{items}", items)
+            for name in ("ahead", "new"):
+                first, *later = claim_times(project, name)
+                print(f"{items:,} items, {name}: first claim {first:.1f} ms, then {median(later):.2f} ms")
+        for address, seconds in sorted(page_times(project).items(), key=lambda pair: -pair[1]):
+            print(f"{1000 * seconds:6.0f} ms  {address}")
+
+
+if __name__ == "__main__":
+    main()
