@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from annotation.domain.files import Source
+from annotation.domain.formats import Options
 from annotation.domain.judgments import Judgments
 from ranking.domain import records
 from ranking.formats import dbdc
@@ -24,6 +25,8 @@ class Turn(NamedTuple):
 
 
 def read_turns(data: Path, archive: str) -> list[Turn]:
-    files = [file for file in Source.at(data / "dbdc2" / f"{archive}.zip").files() if dbdc.claims(file)]
-    found = (record for record, *_ in dbdc.read(files, None))
+    files = [
+        file for file in Source.at(data / "dbdc2" / f"{archive}.zip").files() if dbdc.fit(file, Options())
+    ]
+    found = (record for record, *_ in dbdc.read(files, Options()))
     return [Turn(record["group"], records.parse(record)[0]) for record in found if record["context"]]

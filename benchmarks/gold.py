@@ -12,6 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from annotation.domain.files import Source
+from annotation.domain.formats import Options
 from annotation.domain.gold import Check, GoldRules, Marks
 from annotation.domain.judgments import Judgments
 from ranking.domain import marking, records, scores
@@ -24,7 +25,9 @@ VOTERS = 3
 
 def checks_by_person(archive: Path, answer: Callable[[str], str], draw: random.Random) -> list[list[Check]]:
     found: dict[str, list[Check]] = defaultdict(list)
-    for raw in dbdc.read([file for file in Source.at(archive).files() if dbdc.claims(file)], None):
+    for raw in dbdc.read(
+        [file for file in Source.at(archive).files() if dbdc.fit(file, Options())], Options()
+    ):
         everyone, _ = records.parse(raw.record)
         for name, own in everyone.answers.items() if everyone.content["context"] else ():
             others = draw.sample(sorted(everyone.answers.keys() - {name}), VOTERS)

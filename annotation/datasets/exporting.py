@@ -1,15 +1,40 @@
-from collections.abc import Iterator
+"""Records out, in any format, a batch at a time."""
+
+from collections.abc import Iterable, Iterator
 
 from annotation.domain import Json
+from annotation.domain.formats import Losses, Writer
+from annotation.domain.jsonl import to_line
+from annotation.domain.problems import Problem
+from annotation.domain.problems import gettext_noop as _
+from annotation.domain.spools import encoded
+from annotation.projects.kinds import TaskKind
 from annotation.projects.models import Project
 from annotation.quality.merging import merge_all
 
+PLAIN = "plain"
 
-def export_records(project: Project, split: str | None = None, method: str = "plain") -> Iterator[Json]:
+
+def export_records(project: Project, split: str | None = None, method: str = PLAIN) -> Iterator[Json]:
     """Native records in import order."""
-    items = project.items.filter(split=split) if split else project.items.all()
+    items, kind = project.items.filter(split=split) if split else project.items.all(), project.kind
     for item, judgments, verdict in merge_all(project, items, method):
         envelope = {"id": item.key, "group": item.group or None, "split": item.split, "meta": item.meta}
         envelope["overlap"] = None if item.overlap == project.overlap else item.overlap
         given = {name: value for name, value in envelope.items() if value is not None}
-        yield given | project.kind.record(judgments, verdict)
+        yield given | kind.record(judgments, verdict)
+
+
+def _write_native(records: Iterable[Json], losses: Losses) -> Iterator[bytes]:
+    return encoded(map(to_line, records))
+
+
+def writers_of(kind: TaskKind) -> dict[str, Writer]:
+    return {"native": Writer(_("Native records"), "jsonl", _write_native), **kind.formats.WRITERS}
+
+
+def writer_for(project: Project, format_name: str) -> Writer:
+    writers = writers_of(project.kind)
+    if format_name not in writers:
+        raise Problem("“{value}” is not one of {choices}.", value=format_name, choices=", ".join(writers))
+    return writers[format_name]

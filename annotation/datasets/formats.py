@@ -1,28 +1,49 @@
 """Which format reads which file."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
-from annotation.domain import Json
-from annotation.domain.files import Source
-from annotation.domain.formats import Format, Raw
-from annotation.domain.problems import Problem
-from annotation.projects.kinds import all_kinds
+from annotation.domain import Json, layouts
+from annotation.domain.files import Source, check_size
+from annotation.domain.formats import LAST_RESORT, LIKELY, NO, Format, Options, Raw
+from annotation.domain.problems import Problem, located
+from annotation.domain.workbooks import each_sheet
+from annotation.projects.kinds import TaskKind, all_kinds
+
+_RECORDS = (".jsonl", ".ndjson")
+_DATA = (*_RECORDS, *layouts.SUFFIXES, ".json", ".conll", ".iob", ".yml", ".yaml", ".in", ".out")
 
 
 class _Native:
-    def claims(self, file: Source) -> bool:
-        return not file.container or file.name.lower().removesuffix(".gz").endswith((".jsonl", ".ndjson"))
+    def fit(self, file: Source, options: Options) -> int:
+        if file.suffix in _RECORDS or next(file.first_objects(), {}).keys() & {"text", "candidates"}:
+            return LIKELY
+        is_json = file.head.lstrip().startswith(("{", "["))
+        return LAST_RESORT if not file.container and (is_json or not file.head.strip()) else NO
 
-    def read(self, files: Sequence[Source], split: str | None) -> Iterator[Raw]:
+    def read(self, files: Sequence[Source], options: Options) -> Iterator[Raw]:
         for file in files:
             line = 0
-            for line, record in file.objects():
+            # A list, or records laid out over many lines, are as clear as one a line.
+            is_laid_out = re.match(r"\s*(\[|\{ *[\r\n])", file.head)
+            for line, record in file.values() if is_laid_out else file.objects():
                 yield Raw(record, file.name, line)
             if not line:
                 raise Problem("The file holds no records.").at(file=file.name)
+
+
+@dataclass
+class _Given:
+    records: Iterable[Json]
+
+    def fit(self, file: Source, options: Options) -> int:
+        return NO
+
+    def read(self, files: Sequence[Source], options: Options) -> Iterator[Raw]:
+        return (Raw(record, files[0].name, number) for number, record in enumerate(self.records, start=1))
 
 
 NATIVE = _Native()
@@ -31,51 +52,96 @@ NATIVE = _Native()
 class Reading(NamedTuple):
     format: Format
     files: list[Source]
+    name: str = "native"
 
 
 class Plan(NamedTuple):
     readings: list[Reading]
-    passed_over: list[Source]
+    options: Options
+    names: list[str]
+    """What was handed in."""
+    passed_over: Sequence[Source] = ()
     """What else a folder or archive holds, such as its licence."""
 
 
-def all_formats() -> dict[str, Format]:
-    """Native comes last, as it takes any named file that no other format knows."""
-    return {name: each for kind in all_kinds().values() for name, each in kind.formats.READERS.items()} | {
-        "native": NATIVE
-    }
+def format_names(kinds: Iterable[TaskKind]) -> list[str]:
+    return list(dict.fromkeys(name for name, _ in _readers(kinds)))
 
 
-@dataclass
-class _Given:
-    records: Iterable[Json]
-
-    def claims(self, file: Source) -> bool:
-        return False
-
-    def read(self, files: Sequence[Source], split: str | None) -> Iterator[Raw]:
-        return (Raw(record, files[0].name, number) for number, record in enumerate(self.records, start=1))
+def plan_for_records(records: Iterable[Json], options: Options, name: str = "records") -> Plan:
+    return Plan([Reading(_Given(records), [Source.at(name)])], options, [name])
 
 
-def plan_for_records(records: Iterable[Json]) -> Plan:
-    return Plan([Reading(_Given(records), [Source.at("records")])], [])
-
-
-def plan_reading(sources: Sequence[Source], format_name: str | None = None) -> Plan:
-    formats = [all_formats()[format_name]] if format_name else list(all_formats().values())
-
-    def reader_of(file: Source) -> Format | None:
-        file.measure()
-        if format_name and not file.container:
-            return formats[0]
-        return next((each for each in formats if each.claims(file)), None)
-
-    pairs = []
+def plan_reading(
+    sources: Sequence[Source],
+    format_name: str | None = None,
+    kind: TaskKind | None = None,
+    options: Options | None = None,
+) -> Plan:
+    """Another kind's formats are tried after the project's own, so that a message can name the mix-up."""
+    options = options or Options()
+    choices = [_readers(all_kinds().values(), format_name)]
+    if kind:
+        choices.insert(0, _readers([kind], format_name))
+    found: list[Reading] = []
+    passed_over: list[Source] = []
     for source in sources:
-        found = [(reader_of(file), file) for file in source.files()]
-        if not any(reader for reader, _ in found):
-            raise Problem("It holds no file in a known format.").at(file=source.name)
-        pairs += found
-    claimed = groupby((pair for pair in pairs if pair[0]), key=lambda pair: pair[0])
-    readings = [Reading(reader, [file for _, file in run]) for reader, run in claimed if reader]
-    return Plan(readings, [file for reader, file in pairs if not reader])
+        files = unpack(source)
+        claims = next(filter(None, (_claim(files, each, options, format_name) for each in choices)), None)
+        if not claims:
+            problem = Problem("It holds no file in a known format.")
+            if len(files) == 1 and not files[0].container:
+                problem = Problem(
+                    "Its format is not recognised. Choose one in the preview, or with --format."
+                )
+            raise problem.at(file=source.name)
+        found += claims.values()
+        passed_over += [file for file in files if file not in claims]
+    runs = (list(run) for _, run in groupby(found, lambda reading: id(reading.format)))
+    readings = [run[0]._replace(files=[each.files[0] for each in run]) for run in runs]
+    return Plan(readings, options, [source.name for source in sources], passed_over)
+
+
+def unpack(source: Source) -> list[Source]:
+    """Its files, or sheets, once it is known that they are within the limit."""
+    files, size = source.files(), 0
+    for file in files:
+        with located(file=source.name):
+            check_size(size := size + file.measure())
+    return [each for file in files for each in (each_sheet(file) if file.is_workbook else [file])]
+
+
+def _readers(kinds: Iterable[TaskKind], only: str | None = None) -> list[tuple[str, Format]]:
+    readers = [("native", NATIVE), *(pair for kind in kinds for pair in kind.formats.READERS.items())]
+    # A dialogue log is a table too.
+    wants_table = f".{only}" in layouts.SUFFIXES
+    return [
+        (name, reader)
+        for name, reader in readers
+        if only in (None, name) or (wants_table and isinstance(reader, layouts.Layout))
+    ]
+
+
+def _claim(
+    files: list[Source], readers: list[tuple[str, Format]], options: Options, chosen: str | None
+) -> dict[Source, Reading]:
+    """Each file's best reader. Guesses count only where no file is recognised."""
+    best = {}
+    for file in files if readers else ():
+        fits = [_fit(reader, file, options) for _, reader in readers]
+        name, reader = readers[fits.index(max(fits))]
+        if f".{name}" in layouts.SUFFIXES:
+            name = "xlsx" if file.is_workbook else "tsv" if "\t" in file.head else "csv"
+        best[file] = max(fits), Reading(reader, [file], name)
+    least = min(LIKELY, max((fit for fit, _ in best.values()), default=NO))
+    is_told = chosen and len(files) == 1
+    return {file: reading for file, (fit, reading) in best.items() if is_told or fit >= max(least, 1)}
+
+
+def _fit(reader: Format, file: Source, options: Options) -> int:
+    try:
+        return reader.fit(file, options)
+    except Problem:
+        if file.container and file.suffix not in _DATA:
+            return NO  # such as a picture
+        raise

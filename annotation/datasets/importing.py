@@ -1,64 +1,112 @@
-"""An import is whole or absent: every record is read and checked, then one transaction stores them."""
+"""An import is whole or absent: it is checked, stored out of sight, and then shown at one stroke."""
 
+import time
 from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import asdict
+from tempfile import TemporaryFile
 
+from django.conf import settings
 from django.db import transaction
 
+from annotation.datasets.checking import Checked
+from annotation.datasets.finishing import finish, tidy
 from annotation.datasets.formats import Plan, plan_for_records
-from annotation.datasets.records import read_records
 from annotation.datasets.report import Report
 from annotation.datasets.saving import Saver
+from annotation.datasets.steps import TakenOver, step
 from annotation.domain import Json
-from annotation.domain.batches import batched
+from annotation.domain.formats import Options
+from annotation.domain.judgments import Judgments
 from annotation.domain.problems import gettext_noop as _
 from annotation.domain.problems import storable
 from annotation.jobs.attempts import Progress
-from annotation.projects.models import Project
+from annotation.projects.models import UNDER_WAY, Import, Item, Project, Stage
 from annotation.quality.scoring import score
 
-MOST_NAMED = 20
 
-
-def import_files(
-    project: Project,
-    plan: Plan,
-    progress: Progress,
-    split: str | None = None,
-    overlap: int | None = None,
-) -> Report:
+def import_files(project: Project, plan: Plan, progress: Progress, overlap: int | None = None) -> Report:
     """Add the files' records to a project, which is created with them if it is not saved yet."""
-    report = Report(passed_over=_some({file.name for file in plan.passed_over}))
     progress.begin(_("Reading"))
-    records = []
-    for record in read_records(plan.readings, project.kind, split):
-        progress.report()
-        if project.kind.has_context(record.judgments.content):
-            records.append(record)
-        else:
-            report.no_context += 1
-    report.moved_to_meta = _some({name for record in records for name in record.moved_to_meta})
-    report.ignored = _some({name for record in records for name in record.ignored})
-
-    progress.begin(_("Saving"))
-    with transaction.atomic():
-        if project.pk is None:
+    with TemporaryFile("w+", dir=settings.HOME) as spool:  # /tmp may be memory
+        checked = Checked(plan, project.kind, spool, progress)
+        is_new = project.pk is None
+        if is_new:
             project.save()
-        project.lock()
-        project.kind.learn_labels(project, (record.judgments for record in records))
-        saver = Saver(project, records, overlap, report)
-        done = 0
-        for batch in batched(records):
-            saver.save(batch)
-            done += len(batch)
-            progress.report(fraction=done / len(records))
+        try:
+            origin = _begin(project, plan, progress)
+            _load(origin, checked, overlap, progress)
+        except BaseException:
+            if is_new and not project.imports.exists():
+                project.delete()
+            raise
+    try:
+        finish(origin, progress)
+    except KeyboardInterrupt:  # too late, for it is whole
+        finish(origin, progress)
     score(project)
-    return report
+    return checked.report
 
 
 def add_records(project: Project, records: Iterable[Json], split: str | None = None) -> Report:
-    """Add a few native records. A Problem calls them `records`, and its line counts them from 1."""
-    return import_files(project, plan_for_records(records), Progress(), split)
+    """Add a few native records in one transaction, beside any import that is under way.
+
+    A Problem calls them `records`, and its line counts them from 1.
+    """
+    progress = Progress()
+    with TemporaryFile("w+") as spool, transaction.atomic():
+        checked = Checked(plan_for_records(records, Options(split)), project.kind, spool, progress)
+        origin = project.imports.create()
+        _load(origin, checked, None, progress)
+        finish(origin, progress)
+        Item.stored.filter(origin=origin).update(origin=None)
+        origin.delete()
+    return checked.report
 
 
-def _some(names: set[str]) -> list[str]:
-    return [storable(name[-80:]) for name in sorted(names)[:MOST_NAMED]]
+def _begin(project: Project, plan: Plan, progress: Progress) -> Import:
+    """One import at a time, so that each sees all of the one before."""
+    while True:
+        tidy(project, progress)
+        with transaction.atomic():
+            project.lock()
+            if not project.imports.filter(stage__in=UNDER_WAY).exists():
+                return project.imports.create(files=[storable(name) for name in plan.names])
+        progress.begin(_("Waiting for another import to end"))
+        time.sleep(1)
+
+
+def _load(origin: Import, checked: Checked, overlap: int | None, progress: Progress) -> None:
+    try:
+        progress.begin(_("Saving"))
+        saver, done = Saver(origin, checked, overlap), 0
+        for batch in checked.batches():
+            with step(origin):
+                saver.save(batch)
+            done += len(batch)
+            progress.report(fraction=done / checked.count)
+        with step(origin):
+            _learn_labels(origin, checked.with_new_labels)
+            origin.stage, origin.report = Stage.OPENING, asdict(checked.report)
+    except TakenOver:
+        raise
+    except BaseException:
+        if origin.stage == Stage.LOADING and not transaction.get_connection().needs_rollback:
+            with suppress(TakenOver):
+                finish(origin, progress)
+        raise
+
+
+def _learn_labels(origin: Import, imported: list[Judgments]) -> None:
+    project, kind = origin.project, origin.project.kind
+    before, rename = kind.formats.labels_of(project), kind.current_names(project)
+    renamed = (
+        Judgments(
+            each.content,
+            {name: rename(answer) for name, answer in each.answers.items()},
+            each.final and rename(each.final),
+        )
+        for each in imported
+    )
+    kind.learn_labels(project, renamed)
+    origin.labels = sorted(kind.formats.labels_of(project) - before)

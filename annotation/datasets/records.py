@@ -2,14 +2,15 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from typing import Annotated
+from dataclasses import dataclass, replace
+from typing import Annotated, Self
 
 from pydantic import Field
 
-from annotation.datasets.formats import NATIVE, Reading
+from annotation.datasets.formats import NATIVE, Plan, Reading
 from annotation.domain import Json
 from annotation.domain.files import Source
+from annotation.domain.formats import Losses, Options
 from annotation.domain.judgments import Judgments
 from annotation.domain.problems import Problem, located
 from annotation.domain.shapes import Name, Shape, check_storable, one_of, validate
@@ -41,14 +42,30 @@ class Record:
     file: str
     line: int
 
+    def to_json(self) -> Json:
+        said = self.judgments
+        return vars(self) | {"judgments": [said.content, said.answers, said.final]}
 
-def read_records(readings: Iterable[Reading], kind: TaskKind, split: str | None = None) -> Iterator[Record]:
+    @classmethod
+    def from_json(cls, stored: Json) -> Self:
+        stored["judgments"] = Judgments(*stored["judgments"])
+        return cls(**stored)
+
+    @property
+    def labels(self) -> list[Json]:
+        """Its answers and its final label."""
+        return [*self.judgments.answers.values(), *filter(None, [self.judgments.final])]
+
+
+def read_records(readings: Iterable[Reading], kind: TaskKind, options: Options) -> Iterator[Record]:
     for reading in readings:
         found = False
-        for raw, file, line, field in reading.format.read(reading.files, split):
-            with located(file=file, line=line, field=field):
+        for raw, file, line, field in reading.format.read(reading.files, options):
+            try:
                 record = _parse(raw, kind, file, line)
-            record.split = split or record.split
+            except Problem as problem:
+                raise problem.at(file=file, line=line, field=field) from None
+            record.split = options.split or record.split
             found = True
             yield record
         if not found:
@@ -57,16 +74,17 @@ def read_records(readings: Iterable[Reading], kind: TaskKind, split: str | None 
 
 def read_inputs(source: Source, kind: TaskKind) -> Iterator[Json]:
     """The id and content of each native record, without any label that a model could peek at."""
-    for record in read_records([Reading(NATIVE, [source])], kind):
+    for record in read_records([Reading(NATIVE, [source])], kind, Options()):
         if not kind.has_context(record.judgments.content):
             problem = Problem("There is no context to judge the candidates by.")
             raise problem.at(file=record.file, line=record.line)
         yield {"id": record.key, **record.judgments.content}
 
 
-def recognise_kind(reading: Reading) -> TaskKind:
+def recognise_kind(plan: Plan) -> TaskKind:
     """The kind of the first record."""
-    for raw, file, line, _ in reading.format.read(reading.files, None):
+    reading, options = plan.readings[0], replace(plan.options, most_rows=100, losses=Losses())
+    for raw, file, line, _ in reading.format.read(reading.files, options):
         if kind := _kind_of(raw):
             return kind
         problem = Problem("This is no native record: it needs “context” and “candidates”, or “text”.")
@@ -86,8 +104,9 @@ def _parse(raw: Json, kind: TaskKind, file: str, line: int) -> Record:
         name: own_fields[name] for name in unread if name in own_fields and name not in (envelope.meta or ())
     }
     meta = {**(envelope.meta or {}), **strays} if strays else envelope.meta
-    with located(field="meta"):
-        check_storable(meta)
+    if meta:
+        with located(field="meta"):
+            check_storable(meta)
     group = (
         named_group(envelope.group)
         if envelope.group

@@ -1,6 +1,6 @@
 """What an import did, and what it set aside."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from annotation.domain.problems import gettext_noop as _
@@ -34,6 +34,8 @@ class Report:
     moved_to_meta: list[str] = field(default_factory=list)
     ignored: list[str] = field(default_factory=list)
     passed_over: list[str] = field(default_factory=list)
+    losses: dict[str, int] = field(default_factory=dict)
+    """What a format holds and we cannot, counted by the sentence that says so."""
 
     def sentences(self, translate: Callable[[str], str] = str) -> list[str]:
         said = [
@@ -46,6 +48,7 @@ class Report:
             for name, note in _NOTES.items()
             if (count := getattr(self, name))
         ]
+        said += describe_losses(self.losses, translate)
         for note, names in (
             (_("Unknown fields, kept under “meta”: {names}."), self.moved_to_meta),
             (_("Unknown fields, not stored: {names}."), self.ignored),
@@ -54,3 +57,7 @@ class Report:
             if names:
                 said.append(translate(note).format(names=", ".join(names)))
         return said
+
+
+def describe_losses(losses: Mapping[str, int], translate: Callable[[str], str] = str) -> list[str]:
+    return [translate(sentence).format(count=count) for sentence, count in losses.items() if count]

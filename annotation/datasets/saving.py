@@ -1,69 +1,110 @@
-"""Storing checked records: new items, and what is new about items that are already there."""
+"""Storing checked records out of sight: new items, and what is new about items that are already there."""
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 
+from annotation.datasets.additions import store_answers
+from annotation.datasets.checking import Checked
+from annotation.datasets.models import Addition
 from annotation.datasets.records import Record
-from annotation.datasets.report import Report
-from annotation.datasets.splitting import Dealer
+from annotation.datasets.splitting import splits_of
 from annotation.domain import Json
 from annotation.domain.problems import Problem, located
-from annotation.projects.models import Item, Member, Project
+from annotation.projects.bulk import insert
+from annotation.projects.models import HIDDEN, Import, Item, Member
 from annotation.quality.judging import annotator_names
 from annotation.quality.models import Decision
-from annotation.work import seats
-from annotation.work.marks import mark_changed
-from annotation.work.models import Answer, Assignment, Seat
+from annotation.work.models import Answer, Seat
+
+_COLUMNS = [
+    *["project_id", "origin_id", "key", "content", "meta", "search_text", "privacy", "group", "group_digest"],
+    *["split", "split_is_named", "overlap", "needs_answers", "scored_version"],
+]
+
+
+@dataclass
+class _Entry:
+    """An item with what is known about it, and what of that the import has brought."""
+
+    item: Item
+    by_import: dict[str, Json] = field(default_factory=dict)
+    by_account: dict[str, list[Json]] = field(default_factory=lambda: defaultdict(list))
+    final: Json | None = None
+    overruled: Json | None = None
+    new_answers: dict[str, Json] = field(default_factory=dict)
+    new_final: Json | None = None
 
 
 class Saver:
-    """Saves one import batch by batch, inside its transaction, and counts in its report."""
+    """Saves one import batch by batch, and counts in its report. Annotators go by their member id."""
 
-    def __init__(
-        self, project: Project, records: Sequence[Record], overlap: int | None, report: Report
-    ) -> None:
-        self.project, self.kind, self.overlap, self.report = project, project.kind, overlap, report
-        self.dealer = Dealer(project, ((record.group_digest, record.split) for record in records))
-        exported_as = annotator_names(project)
-        imported = list(project.members.filter(user=None))
+    def __init__(self, origin: Import, checked: Checked, overlap: int | None) -> None:
+        self.origin, self.project, self.kind = origin, origin.project, origin.project.kind
+        self.checked, self.report, self.overlap = checked, checked.report, overlap
+        exported_as = annotator_names(self.project)
+        imported = list(self.project.members.filter(user=None))
         self.annotators = {exported_as[member.pk]: member for member in imported}
         self.annotators |= {member.name: member for member in imported}
 
     def save(self, records: Sequence[Record]) -> None:
-        known = Item.objects.filter(project=self.project, key__in=[record.key for record in records])
-        stored = {item.key: item for item in known}
-        items = dict(stored)
+        self.rename = self.kind.current_names(self.project)
+        stored = self._stored(records)
+        unnamed = {record.group_digest for record in records if not record.split and record.key not in stored}
+        splits = splits_of(self.project, unnamed, self.checked.named_splits)
+        new: dict[str, _Entry] = {}
         for record in records:
-            if record.key in items:
-                self._compare(items[record.key], record)
+            if entry := stored.get(record.key) or new.get(record.key):
+                self._compare(entry.item, record)
             else:
-                items[record.key] = self._new_item(record)
-        Item.objects.bulk_create(item for key, item in items.items() if key not in stored)
+                entry = new[record.key] = _Entry(self._new_item(record, splits))
+            self._add_answers(entry, record)
+            self._add_final(entry, record)
+        self._save_new(new)
+        self._save_additions(list(stored.values()))
 
-        pairs = [(items[record.key], record) for record in records]
-        changed = self._save_answers(pairs) | self._save_finals(pairs, stored)
-        if self.overlap:
-            resized = [item.pk for item in stored.values() if item.overlap != self.overlap]
-            Item.objects.filter(pk__in=resized).update(overlap=self.overlap)
-            changed.update(resized)
-        # The import scores the new items itself; a mark covers those that were scored before.
-        if rescored := changed & {item.pk for item in stored.values()}:
-            mark_changed(self.project, Item.objects.filter(pk__in=rescored))
-        seats.reconcile(self.project, [item.pk for item in items.values()])
+    def _stored(self, records: Sequence[Record]) -> dict[str, _Entry]:
+        known = Item.stored.filter(project=self.project, key__in=[record.key for record in records])
+        entries = {item.pk: _Entry(item) for item in known}
+        origins = {entry.item.origin_id or 0 for entry in entries.values()} - {self.origin.pk}
+        if Import.objects.filter(pk__in=origins, stage__in=HIDDEN).exists():
+            raise Problem("Another import that is under way has the same records. Try again after it.")
+        earlier = Answer.objects.filter(assignment__item__in=list(entries)).exclude(
+            assignment__state=Seat.SURPLUS
+        )
+        columns = [f"assignment__{name}" for name in ("item", "member", "member__name", "member__user")]
+        for item_id, member_id, name, user_id, value in earlier.values_list(*columns, "value"):
+            if user_id:
+                entries[item_id].by_account[name].append(value)
+            else:
+                entries[item_id].by_import[str(member_id)] = value
+        for decision in Decision.objects.filter(item__in=list(entries)):
+            entries[decision.item_id].final, entries[decision.item_id].overruled = (
+                decision.value,
+                decision.replaced,
+            )
+        for addition in self.origin.additions.filter(item__in=list(entries)):
+            entry = entries[addition.item_id]
+            entry.by_import |= addition.answers
+            entry.new_answers, entry.new_final = addition.answers, addition.final
+            entry.final = addition.final or entry.final
+        return {entry.item.key: entry for entry in entries.values()}
 
-    def _new_item(self, record: Record) -> Item:
+    def _new_item(self, record: Record, splits: dict[str, str]) -> Item:
         self.report.added += 1
         content = record.judgments.content
         item = Item(
-            project=self.project,
+            project_id=self.project.pk,
+            origin_id=self.origin.pk,
             key=record.key,
             content=content,
             meta=record.meta,
             group=record.group,
             group_digest=record.group_digest,
-            split=record.split or self.dealer.split_of(record.group_digest),
+            split=record.split or splits[record.group_digest],
             split_is_named=record.split is not None,
             overlap=record.overlap or self.overlap or self.project.overlap,
+            scored_version=1,  # not marked, since the import scores it once it is whole
         )
         item.index(self.kind.texts(content))
         return item
@@ -82,65 +123,61 @@ class Saver:
             or content not in known
         )
 
-    def _save_answers(self, pairs: list[tuple[Item, Record]]) -> set[int]:
-        by_import: dict[tuple[int, int], Json] = {}
-        by_account: dict[tuple[int, str], list[Json]] = defaultdict(list)
-        earlier = Answer.objects.filter(
-            assignment__item__in=[item for item, record in pairs if record.judgments.answers]
-        )
-        earlier = earlier.exclude(assignment__state=Seat.SURPLUS)
-        columns = [f"assignment__{name}" for name in ("item", "member", "member__name", "member__user")]
-        for item_id, member_id, name, user_id, value in earlier.values_list(*columns, "value"):
-            if user_id:
-                by_account[item_id, name].append(value)
+    def _add_answers(self, entry: _Entry, record: Record) -> None:
+        for name, given in record.judgments.answers.items():
+            value = self.rename(given)
+            # The project's own export, which always names the split, must not double its votes.
+            if record.split_in_file == entry.item.split and any(
+                value.items() <= own.items() for own in entry.by_account.get(name, ())
+            ):
+                self.report.own_answers += 1
+            elif (member := str(self._annotator(name).pk)) in entry.by_import:
+                self.report.kept_answers += value != entry.by_import[member]
             else:
-                by_import[item_id, member_id] = value
-
-        answers = []
-        for item, record in pairs:
-            for name, value in record.judgments.answers.items():
-                # The project's own export, which always names the split, must not double its votes.
-                if record.split_in_file == item.split and any(
-                    value.items() <= given.items() for given in by_account[item.pk, name]
-                ):
-                    self.report.own_answers += 1
-                    continue
-                member = self._annotator(name)
-                if (item.pk, member.pk) in by_import:
-                    self.report.kept_answers += value != by_import[item.pk, member.pk]
-                    continue
-                by_import[item.pk, member.pk] = value
-                seat = Assignment(project=self.project, item=item, member=member)
-                seat.state = Seat.REJECTED if member.rejected else Seat.SUBMITTED
-                answers.append(Answer(assignment=seat, value=value))
-        Assignment.objects.bulk_create(answer.assignment for answer in answers)
-        Answer.objects.bulk_create(answers)
-        self.report.answers += len(answers)
-        return {answer.assignment.item_id for answer in answers}
+                entry.by_import[member] = entry.new_answers[member] = value
+                self.report.answers += 1
 
     def _annotator(self, name: str) -> Member:
         if name not in self.annotators:
-            self.annotators[name] = self.project.members.create(name=name)
+            self.annotators[name], is_new = self.project.members.get_or_create(name=name, user=None)
+            self.origin.annotators += [self.annotators[name].pk] * is_new
         return self.annotators[name]
 
-    def _save_finals(self, pairs: list[tuple[Item, Record]], stored: dict[str, Item]) -> set[int]:
-        decisions = list(Decision.objects.filter(item__in=stored.values()))
-        before = {decision.item_id: decision.value for decision in decisions}
-        overruled = {decision.item_id: decision.replaced for decision in decisions}
-        finals = dict(before)
-        for item, record in pairs:
-            # The label that a reviewer replaced is no news when its file comes again.
-            if (new := record.judgments.final) is not None and new != overruled.get(item.pk):
-                with located(file=record.file, line=record.line, field=f"id “{record.key}”"):
-                    finals[item.pk] = self.kind.add_final(finals[item.pk], new) if item.pk in finals else new
-        changed = {pk: value for pk, value in finals.items() if value != before.get(pk)}
-        Decision.objects.bulk_create(
-            [Decision(item_id=pk, value=value) for pk, value in changed.items()],
-            update_conflicts=True,
-            unique_fields=["item"],
-            update_fields=["value"],
-        )
-        settled = [pk for pk, value in changed.items() if not self.kind.needs_answers(value)]
-        Item.objects.filter(pk__in=settled).update(needs_answers=False)
-        self.report.finals += sum(item.pk in changed for item in stored.values())
-        return set(changed)
+    def _add_final(self, entry: _Entry, record: Record) -> None:
+        # The label that a reviewer replaced is no news when its file comes again.
+        if (
+            record.judgments.final is None
+            or (final := self.rename(record.judgments.final)) == entry.overruled
+        ):
+            return
+        if entry.final:
+            with located(file=record.file, line=record.line, field=f"id “{record.key}”"):
+                final = self.kind.add_final(entry.final, final)
+        if final != entry.final:
+            self.report.finals += entry.item.origin_id != self.origin.pk and not entry.new_final
+            entry.final = entry.new_final = final
+
+    def _save_new(self, entries: dict[str, _Entry]) -> None:
+        for entry in entries.values():
+            entry.item.needs_answers = not entry.final or self.kind.needs_answers(entry.final)
+        insert(Item, [{name: vars(entry.item)[name] for name in _COLUMNS} for entry in entries.values()])
+        labelled = [key for key, entry in entries.items() if entry.final or entry.new_answers]
+        pks = dict(Item.stored.filter(project=self.project, key__in=labelled).values_list("key", "pk"))
+        finals = [
+            {"item_id": pks[key], "value": entries[key].final} for key in labelled if entries[key].final
+        ]
+        insert(Decision, finals)
+        store_answers(self.project, {pks[key]: entries[key].new_answers for key in labelled})
+
+    def _save_additions(self, entries: list[_Entry]) -> None:
+        rows: list[Json] = [
+            {"item_id": entry.item.pk, "answers": entry.new_answers, "final": entry.new_final}
+            | {"origin_id": self.origin.pk, "overlap": self.overlap}
+            for entry in entries
+            if entry.new_answers or entry.new_final or self._resizes(entry.item)
+        ]
+        self.origin.additions.filter(item__in=[row["item_id"] for row in rows]).delete()
+        insert(Addition, rows)
+
+    def _resizes(self, item: Item) -> bool:
+        return self.overlap not in (None, item.overlap) and item.origin_id != self.origin.pk

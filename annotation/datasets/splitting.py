@@ -1,29 +1,31 @@
 """Which split an item gets when its record names none."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from django.db import transaction
+from django.db.models import Min
 
 from annotation.domain.batches import batched
 from annotation.domain.splits import deal
 from annotation.projects.models import Item, Project
 
 
-class Dealer:
-    """A group stays in the split where it was first seen, whatever the shares have become since."""
+def splits_of(project: Project, groups: Iterable[str], named: Mapping[str, str]) -> dict[str, str]:
+    """A group stays in the split where it was first seen, whatever the shares have become since.
 
-    def __init__(self, project: Project, coming: Iterable[tuple[str, str | None]]) -> None:
-        """`coming` has the (group digest, named split) of each record that is about to be stored."""
-        self.project = project
-        self.seen: dict[str, str] = {}
-        stored = Item.objects.filter(project=project).order_by("pk").values_list("group_digest", "split")
-        for group, split in [*stored, *coming]:
-            if split:
-                self.seen.setdefault(group, split)
-
-    def split_of(self, group: str) -> str:
-        return self.seen.get(group) or deal(group, self.project.dev_share, self.project.test_share)
+    `named` has the splits that records of the same import name, by group digest.
+    """
+    splits = {
+        group: named.get(group) or deal(group, project.dev_share, project.test_share) for group in groups
+    }
+    for batch in batched(list(splits)):
+        seen = Item.stored.filter(project=project.pk, group_digest__in=batch).values_list(
+            "group_digest", "split"
+        )
+        firsts = sorted(seen.annotate(first=Min("pk")), key=lambda row: -row[2])
+        splits |= {group: split for group, split, _ in firsts}
+    return splits
 
 
 @transaction.atomic

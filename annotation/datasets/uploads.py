@@ -1,13 +1,22 @@
 """Imports that arrive through the browser and are done by a worker."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
+from datetime import timedelta
 
+from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
+from django.db import transaction
+from django.utils import timezone
 
-from annotation.datasets.formats import plan_reading
+from annotation.datasets.formats import Plan, plan_reading
 from annotation.datasets.importing import import_files
+from annotation.datasets.models import Upload
 from annotation.domain import Json
+from annotation.domain.files import Source
+from annotation.domain.formats import Options
+from annotation.domain.problems import Problem
 from annotation.jobs import storage
 from annotation.jobs.attempts import Progress
 from annotation.jobs.models import DEFAULT, Job
@@ -15,14 +24,48 @@ from annotation.jobs.queueing import enqueue
 from annotation.projects.models import Project
 
 IMPORT_TASK = "import"
+KEPT_FOR = timedelta(days=1)
 
 
-def queue_import(project: Project, uploads: Iterable[UploadedFile], split: str | None) -> Job:
-    return enqueue(
-        project, IMPORT_TASK, DEFAULT, {"files": list(map(storage.receive, uploads)), "split": split}
+def receive(project: Project, uploads: Iterable[UploadedFile]) -> Upload:
+    discard_old_uploads(project)
+    return project.uploads.create(files=list(map(storage.receive, uploads)))
+
+
+@contextmanager
+def sources_of(upload: Upload) -> Iterator[list[Source]]:
+    with storage.scratch() as folder:
+        files = enumerate(upload.files)
+        yield [Source(storage.fetch(file["stored"], folder / str(n)), file["name"]) for n, file in files]
+
+
+def discard(upload: Upload) -> None:
+    if Upload.objects.filter(pk=upload.pk).delete()[0]:  # else a job has its files now
+        for file in upload.files:
+            default_storage.delete(file["stored"])
+
+
+def discard_old_uploads(project: Project) -> None:
+    for upload in project.uploads.filter(created_at__lt=timezone.now() - KEPT_FOR):
+        discard(upload)
+
+
+@transaction.atomic
+def queue_import(upload: Upload, choices: Json, task: str = IMPORT_TASK, queue: str = DEFAULT) -> Job:
+    """The job takes the files over. `choices` are those of `plan_chosen`, and `overlap`."""
+    if not Upload.objects.filter(pk=upload.pk).delete()[0]:
+        raise Problem("This upload is already being imported.")
+    return enqueue(upload.project, task, queue, {"files": upload.files, **choices})
+
+
+def plan_chosen(project: Project, sources: list[Source], choices: Json, most_rows: int | None = None) -> Plan:
+    options = Options(
+        choices.get("split") or None, choices.get("columns", {}), choices.get("has_header", True), most_rows
     )
+    return plan_reading(sources, choices.get("format") or None, project.kind, options)
 
 
 def import_uploads(job: Job, progress: Progress) -> Json:
     with storage.uploads_of(job) as sources:
-        return asdict(import_files(job.project, plan_reading(sources), progress, job.payload["split"]))
+        plan = plan_chosen(job.project, sources, job.payload)
+        return asdict(import_files(job.project, plan, progress, job.payload.get("overlap")))

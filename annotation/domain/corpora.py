@@ -16,7 +16,7 @@ class Dialogue(NamedTuple):
     turns: list[str]
 
 
-class _Dialogue(Shape):
+class DialogueShape(Shape):
     id: Name | None = None
     turns: list[str]
 
@@ -31,7 +31,7 @@ def read_corpus(source: Source) -> Iterator[Dialogue]:
         is_json = first[1].startswith("{") and first[1][1:].lstrip().startswith('"')
         for number, line in chain([first], lines):
             with located(file=file.name, line=number):
-                given = validate(_Dialogue, parse_object(line)) if is_json else Dialogue(None, [line])
+                given = validate(DialogueShape, parse_object(line)) if is_json else Dialogue(None, [line])
                 turns = [piece for turn in given.turns for piece in _pieces(check_characters(turn))]
             yield Dialogue(given.id, turns)
 

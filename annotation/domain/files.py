@@ -6,16 +6,17 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
+from itertools import islice
+from pathlib import Path, PurePosixPath
 from typing import IO, Self, cast
 
 from bs4.dammit import EncodingDetector, UnicodeDammit
 
 from annotation.domain import Json
-from annotation.domain.json_text import parse_object
+from annotation.domain.json_text import parse_object, values_in
 from annotation.domain.problems import Problem, located
 
 MAX_MEGABYTES = 1024
@@ -27,17 +28,20 @@ _BLOCK = 2**22
 _ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
 _GZIP_MAGIC = b"\x1f\x8b"
 _ZIP_MAGIC = b"PK\x03\x04"
+_OLD_OFFICE_MAGIC = b"\xd0\xcf\x11\xe0"
 _ENCODINGS = ["utf-8", "cp932", "cp1252"]
 _WITHIN_A_CHARACTER = bytes(range(0x40, 0x100))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Source:
     path: Path | zipfile.Path
     name: str
     """What messages call the file. An upload is stored under another name than its sender gave it."""
     container: str = ""
     """The name of the folder or archive in which it was found."""
+    sheet: str = ""
+    """Which sheet of a workbook is meant, if not the first that has any rows."""
 
     @classmethod
     def at(cls, path: str | Path) -> Self:
@@ -136,8 +140,24 @@ class Source:
             if line := line.strip():
                 yield number, line
 
-    def text(self) -> str:
-        return "".join(self.whole_lines())
+    @cached_property
+    def head(self) -> str:
+        """Enough of its beginning to recognise a format by. A workbook has none."""
+        with self.open() as file:
+            if file.read(len(_OLD_OFFICE_MAGIC)) == _OLD_OFFICE_MAGIC:
+                raise Problem("This is an old or password-protected Office file. Save it as .xlsx or CSV.")
+        return "" if self.is_workbook else "".join(islice(self.pieces(2**14), 200))
+
+    @property
+    def suffix(self) -> str:
+        return PurePosixPath(self.name.lower().removesuffix(".gz")).suffix
+
+    def first_objects(self) -> Iterator[Json]:
+        """Those in its head, as far as it is JSON Lines."""
+        with suppress(Problem):
+            yield from (
+                record for _, record in islice(self.objects(), 200 * self.head.lstrip().startswith("{"))
+            )
 
     def objects(self) -> Iterator[tuple[int, Json]]:
         """The numbered objects of a JSON Lines file."""
@@ -145,6 +165,11 @@ class Source:
             with located(file=self.name, line=number):
                 record = parse_object(line)
             yield number, record
+
+    def values(self) -> Iterator[tuple[int, Json]]:
+        """The numbered objects of a JSON list, however it is laid out in lines."""
+        with located(file=self.name):
+            yield from values_in(self.pieces(_BLOCK), MAX_LINE)
 
 
 def open_archive(file: str | IO[bytes]) -> zipfile.ZipFile:

@@ -1,10 +1,37 @@
-"""A file format is a module that turns files into native records, which are then checked as any other."""
+"""A format turns files into native records, which are then checked as any other, or records into a file."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple, Protocol
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from annotation.domain import Json
 from annotation.domain.files import Source
+from annotation.domain.judgments import Judgments
+from annotation.domain.problems import gettext_noop as _
+
+if TYPE_CHECKING:
+    from annotation.domain.layouts import Layout
+
+# How well a format fits a file. A guess is taken only where nothing is recognised.
+NO, LAST_RESORT, GUESS, LIKELY, SURE = 0, 1, 2, 10, 1000
+
+Losses = Counter[str]
+"""What did not come through, counted by the sentence that says so. Each has a `{count}`."""
+
+
+@dataclass(frozen=True)
+class Options:
+    """What the researcher says about one import, and what its readers answer."""
+
+    split: str | None = None
+    columns: Mapping[str, str] = field(default_factory=dict)
+    """What a table's columns hold, by heading, where that is not left to be recognised."""
+    has_header: bool = True
+    most_rows: int | None = None
+    """A preview reads no further, even in a format that must see all its rows to give a record."""
+    losses: Losses = field(default_factory=Counter)
 
 
 class Raw(NamedTuple):
@@ -17,10 +44,55 @@ class Raw(NamedTuple):
 
 
 class Format(Protocol):
-    def claims(self, file: Source) -> bool: ...
+    def fit(self, file: Source, options: Options) -> int: ...
 
-    def read(self, files: Sequence[Source], split: str | None) -> Iterator[Raw]:
-        """`split` is the one that the import names. A format that only numbers rows puts it in the ids."""
+    def read(self, files: Sequence[Source], options: Options) -> Iterator[Raw]: ...
+
+
+class Writer(NamedTuple):
+    title: str
+    suffix: str
+    write: Callable[[Iterable[Json], Losses], Iterator[bytes]]
+
+
+class Shown(NamedTuple):
+    """A line of a record in the preview."""
+
+    lead: str
+    pieces: Sequence[tuple[str, str]]
+    """Runs of text, each with the label of its span if it is one."""
+    badges: Sequence[str] = ()
+
+
+class Offer(NamedTuple):
+    """An utterance of the pool from which candidates are mined."""
+
+    prompt: str
+    """What it once answered, if that is known."""
+    text: str
+    group: str = ""
+    for_training: bool = True
+
+
+class Miner(Protocol):
+    """Adds candidates to the records of chat logs, each of which comes with its `split` and `group`."""
+
+    @property
+    def Settings(self) -> type:
+        """Options, among them `contexts`, `use_ranker` and `seed`."""
+
+    @property
+    def FORMATS(self) -> Sequence[str]:
+        """Those that read logs."""
+
+    def can_rank(self, model: str) -> bool: ...
+
+    def offer(self, content: Json) -> Offer: ...
+
+    def shortlists(self, records: Sequence[Json], pool: Sequence[Offer], settings: Any) -> Iterator[Json]:
+        """Each record with more candidates than it needs."""
+
+    def choose(self, shortlist: Json, prediction: Json | None, settings: Any, losses: Losses) -> Json: ...
 
 
 class Formats(Protocol):
@@ -28,3 +100,41 @@ class Formats(Protocol):
 
     READERS: Mapping[str, Format]
     """What it reads beside native records."""
+    WRITERS: Mapping[str, Writer]
+    LAYOUTS: Sequence["Layout"]
+    MINER: Miner | None
+
+    def show(self, judgments: Judgments) -> Iterable[Shown]: ...
+
+    def labels_in(self, label: Json) -> Iterable[tuple[str, str]]:
+        """The caption of the sort, and the name, of each label in an answer or a final label."""
+
+    def forget_labels(self, project: Any, labels: Iterable[Sequence[str]]) -> None:
+        """Delete those of these labels that nothing uses."""
+
+    def labels_of(self, project: Any) -> set[tuple[str, str]]: ...
+
+
+def id_prefixes(files: Sequence[Source], split: str | None) -> list[str]:
+    """What goes before the number in the ids of each file, in a format that only numbers its rows."""
+    if split and len(files) == 1:
+        return [split]
+    paths = [PurePosixPath(file.name.removesuffix(".gz")) for file in files]
+    names = Counter(path.name for path in paths)
+    return [(path.name if names[path.name] == 1 else "/".join(path.parts[-2:]))[-150:] for path in paths]
+
+
+def count_envelope(record: Json, losses: Losses, kept: Sequence[str] = ()) -> None:
+    """Count what a writer that has no room for them drops of the fields that all kinds share."""
+    for name, sentence in _ENVELOPE.items():
+        if name not in kept and record.get(name):
+            losses[sentence] += 1
+
+
+_ENVELOPE = {
+    "id": _("Items written without their id: {count}."),
+    "split": _("Items written without their split: {count}."),
+    "group": _("Items written without their group: {count}."),
+    "meta": _("Items written without their metadata: {count}."),
+    "overlap": _("Items written without their own number of people: {count}."),
+}

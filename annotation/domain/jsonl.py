@@ -1,18 +1,23 @@
 """The JSON Lines files that the product writes for itself: snapshots and predictions."""
 
 import json
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
 from annotation.domain import Json
 
+_ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False)
+# JSON allows these three raw, but `str.splitlines` and many editors would break the record there.
+_SEPARATOR = re.compile("[\x85\u2028\u2029]")
+
 
 def to_line(record: Json) -> str:
-    line = json.dumps(record, ensure_ascii=False, allow_nan=False)
-    # JSON allows these three raw, but `str.splitlines` and many editors would break the record there.
-    for separator in "\x85\u2028\u2029":
-        line = line.replace(separator, f"\\u{ord(separator):04x}")
-    return line + "\n"
+    return to_json(record) + "\n"
+
+
+def to_json(value: object) -> str:
+    return _SEPARATOR.sub(lambda found: f"\\u{ord(found[0]):04x}", _ENCODER.encode(value))
 
 
 def write_jsonl(path: Path, records: Iterable[Json]) -> None:

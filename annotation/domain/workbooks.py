@@ -23,8 +23,10 @@ _SPELLED = re.compile("_x([0-9A-Fa-f]{4})_")
 
 
 def read_sheet(source: Source) -> Iterator[tuple[int, list[str]]]:
-    """The numbered rows of the first visible sheet that has any. A formula gives its stored result."""
+    """The numbered rows of its sheet, or of the first that has any. A formula gives its stored result."""
     for sheet in _sheets(source):
+        if source.sheet not in ("", sheet.title):
+            continue
         found = False
         for line, cells in _rows(source, sheet):
             found = found or any(cells)
@@ -33,8 +35,12 @@ def read_sheet(source: Source) -> Iterator[tuple[int, list[str]]]:
             return
 
 
-def filled_sheets(source: Source) -> list[str]:
-    return [sheet.title for sheet in _sheets(source) if any(any(cells) for _, cells in _rows(source, sheet))]
+def each_sheet(source: Source) -> list[Source]:
+    """A workbook with several filled sheets is as a folder of tables."""
+    titles = [sheet.title for sheet in _sheets(source) if any(any(row) for _, row in _rows(source, sheet))]
+    if len(titles) < 2:
+        return [source]
+    return [Source(source.path, f"{source.name}/{title}", source.name, title) for title in titles]
 
 
 def _sheets(source: Source) -> Iterator[Any]:

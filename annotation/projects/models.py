@@ -1,8 +1,10 @@
+from datetime import timedelta
 from typing import Any
 
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
 from django.db.models import F, Q
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from annotation.accounts.models import User
@@ -13,6 +15,7 @@ from annotation.domain.text import MAX_NAME, normalise
 from annotation.projects.kinds import TaskKind, all_kinds
 
 MAX_OVERLAP = 100
+SILENT_AFTER = timedelta(seconds=45)
 
 
 class Project(models.Model):
@@ -131,13 +134,53 @@ class Privacy(models.TextChoices):
     ALLOWED = "allowed"
 
 
-class _InUse(models.Manager["Item"]):
+class Stage(models.TextChoices):
+    LOADING = "loading"
+    OPENING = "opening"  # whole: its seats are being opened, and its items scored
+    DONE = "done"
+    REMOVING = "removing"
+    UNDONE = "undone"
+
+
+HIDDEN = (Stage.LOADING, Stage.REMOVING)
+UNDER_WAY = (Stage.LOADING, Stage.OPENING, Stage.REMOVING)
+
+
+class Import(models.Model):
+    """Rows arrive and leave in many short transactions. One change of `stage` shows or hides them all."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="imports")
+    stage = models.CharField(max_length=10, choices=Stage, default=Stage.LOADING, db_index=True)
+    files = models.JSONField(default=list)
+    report = models.JSONField(null=True)  # once it is whole
+    # What it brought beside items, for an undo to take away.
+    annotators = models.JSONField(default=list)
+    labels = models.JSONField(default=list)
+    opened_up_to = models.BigIntegerField(default=0)
+    # The process that works on it touches it at every step. Another takes a silent one over.
+    touched_at = models.DateTimeField(default=timezone.now)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+
+def silent_imports() -> models.QuerySet[Import]:
+    return Import.objects.filter(stage__in=UNDER_WAY, touched_at__lt=timezone.now() - SILENT_AFTER)
+
+
+class _Whole(models.Manager["Item"]):
+    def get_queryset(self) -> models.QuerySet["Item"]:
+        return super().get_queryset().exclude(origin__in=Import.objects.filter(stage__in=HIDDEN))
+
+
+class _InUse(_Whole):
     def get_queryset(self) -> models.QuerySet["Item"]:
         return super().get_queryset().filter(withdrawn=False)
 
 
 class Item(models.Model):
-    """`project.items` has those in use; `Item.objects` has all."""
+    """`project.items` has those in use, and `Item.objects` the withdrawn too.
+
+    Only `Item.stored` has those of an import that is not whole.
+    """
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="items")
     key = models.CharField(max_length=MAX_NAME)  # the record's id
@@ -156,8 +199,10 @@ class Item(models.Model):
     withdrawn = models.BooleanField(default=False)
     privacy = models.CharField(max_length=10, choices=Privacy, default=Privacy.CLEAN)
     unmasked = models.JSONField(null=True)  # the content as it was imported, while it is masked
+    origin = models.ForeignKey(Import, models.RESTRICT, null=True, related_name="+")
 
-    objects = models.Manager["Item"]()
+    stored = models.Manager["Item"]()
+    objects = _Whole()
     in_use = _InUse()
 
     class Meta:

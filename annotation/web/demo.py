@@ -4,13 +4,8 @@ from django.db import transaction
 from django.utils.crypto import get_random_string
 
 from annotation.accounts.users import ensure_user
-from annotation.datasets.formats import plan_reading
-from annotation.datasets.importing import import_files
-from annotation.domain.files import Source
-from annotation.domain.jsonl import write_jsonl
+from annotation.datasets.importing import add_records
 from annotation.domain.problems import Problem
-from annotation.jobs import storage
-from annotation.jobs.attempts import Progress
 from annotation.projects.kinds import TaskKind, all_kinds
 from annotation.projects.members import add_member
 from annotation.projects.models import Project, Role
@@ -43,9 +38,8 @@ def set_up_demo() -> dict[str, str]:
 
 def _create(kind: TaskKind) -> Project:
     project = Project.objects.create(slug=kind.demo_slug, kind_name=kind.name, synthetic=True)
-    with storage.scratch() as folder:
-        write_jsonl(folder / "demo.jsonl", kind.create_demo(project))
-        project.save()
-        import_files(project, plan_reading([Source.at(folder / "demo.jsonl")]), Progress())
+    records = kind.create_demo(project)
+    project.save()
+    add_records(project, records)
     queue_run(project, Recipe(model=next(iter(kind.models))))
     return project

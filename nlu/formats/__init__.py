@@ -1,8 +1,34 @@
 """File formats for utterances."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
-from annotation.domain.formats import Format
-from nlu.formats import seq
+from annotation.domain.formats import Format, Miner, Writer
+from annotation.domain.layouts import Layout
+from nlu.formats import conll, doccano, label_studio, label_studio_writer, massive, rasa, seq, table, text
+from nlu.formats.names import forget_labels, labels_in, labels_of
+from nlu.formats.showing import show
 
-READERS: Mapping[str, Format] = {"seq": seq}
+__all__ = ["LAYOUTS", "MINER", "READERS", "WRITERS", "forget_labels", "labels_in", "labels_of", "show"]
+
+READERS: Mapping[str, Format] = {
+    **dict.fromkeys(table.WRITERS, table.LAYOUT),
+    "seq": seq,
+    "conll": conll,
+    "iob": conll,
+    "rasa": rasa,
+    "massive": massive,
+    "doccano": doccano,
+    "label-studio": label_studio,
+    "text": text,
+}
+WRITERS: Mapping[str, Writer] = {
+    **table.WRITERS,
+    "conll": Writer("CoNLL", "conll", conll.write),
+    "iob": Writer("IOB", "iob", conll.write_bare),
+    "seq": Writer("seq.in, seq.out, label", "zip", seq.write),
+    "rasa": Writer("Rasa YAML", "yml", rasa.write),
+    "doccano": Writer("doccano JSONL", "jsonl", doccano.write),
+    "label-studio": Writer("Label Studio JSON", "json", label_studio_writer.write),
+}
+LAYOUTS: Sequence[Layout] = [table.LAYOUT]
+MINER: Miner | None = None

@@ -2,24 +2,27 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
 from pathlib import PurePosixPath
 
 from annotation.domain import Json
 from annotation.domain.files import Source
-from annotation.domain.formats import Raw
+from annotation.domain.formats import NO, SURE, Losses, Options, Raw, count_envelope
 from annotation.domain.problems import Problem, located
 from annotation.domain.splits import SPLIT_NAMES
-from nlu.domain.spans import OUTSIDE, as_slots, from_tags
+from annotation.domain.spools import grouped, zipped
+from nlu.formats.losses import RESPACED, UNLABELLED, count_answers
+from nlu.formats.tags import one_word, slots_of, tagged_words
 
 WORDS, TAGS, INTENTS = PARTS = ("seq.in", "seq.out", "label")
 
 
-def claims(file: Source) -> bool:
-    return _part(file) in PARTS
+def fit(file: Source, options: Options) -> int:
+    return SURE + 1 if _part(file) in PARTS else NO  # a line of seq.out looks like one of CoNLL
 
 
-def read(files: Sequence[Source], split: str | None) -> Iterator[Raw]:
+def read(files: Sequence[Source], options: Options) -> Iterator[Raw]:
     folders: dict[PurePosixPath, dict[str, Source]] = defaultdict(dict)
     for file in files:
         folders[PurePosixPath(file.name).parent][_part(file)] = file
@@ -29,24 +32,25 @@ def read(files: Sequence[Source], split: str | None) -> Iterator[Raw]:
             problem = Problem("This format needs seq.in together with seq.out or label. Give their folder.")
             raise problem.at(file=some.name)
         own_split = SPLIT_NAMES.get(folder.name.lower())
-        prefix = (split if len(folders) == 1 else None) or folder.name or WORDS
+        prefix = (options.split if len(folders) == 1 else None) or folder.name or WORDS
         for number, (line, record) in enumerate(_rows(parts), start=1):
             yield Raw({"id": f"{prefix}:{number}", "split": own_split, **record}, parts[WORDS].name, line)
 
 
 def _rows(parts: dict[str, Source]) -> Iterator[tuple[int, Json]]:
-    lines = {part: list(file.lines()) for part, file in parts.items()}
-    for part, own in lines.items():
-        if unmatched := {line for line, _ in own} ^ {line for line, _ in lines[WORDS]}:
-            problem = Problem("This line is blank or missing either here or in seq.in, but not in both.")
-            raise problem.at(file=parts[part].name, line=min(unmatched))
-    for index, (line, text) in enumerate(lines[WORDS]):
-        record: Json = {"text": text}
-        if INTENTS in parts:
-            record["intent"] = lines[INTENTS][index][1]
+    side_by_side = zip_longest(*(file.whole_lines() for file in parts.values()), fillvalue="")
+    for line, texts in enumerate(side_by_side, start=1):
+        given = {part: text.strip() for part, text in zip(parts, texts, strict=True)}
+        for part, text in given.items():
+            if bool(text) != bool(given[WORDS]):
+                problem = Problem("This line is blank or missing either here or in seq.in, but not in both.")
+                raise problem.at(file=parts[part].name, line=line)
+        if not given[WORDS]:
+            continue
+        record: Json = {"text": given[WORDS], "intent": given.get(INTENTS)}
         if TAGS in parts:
             with located(file=parts[TAGS].name, line=line):
-                record["slots"] = _slots(text, lines[TAGS][index][1].split())
+                record["slots"] = _slots(given[WORDS], given[TAGS].split())
         yield line, record
 
 
@@ -54,14 +58,35 @@ def _slots(text: str, tags: list[str]) -> list[Json]:
     tokens = [word.span() for word in re.finditer(r"\S+", text)]
     if len(tokens) != len(tags):
         raise Problem("There are {tags} tags for {words} words.", tags=len(tags), words=len(tokens))
-    strict = []
-    for before, tag in zip([OUTSIDE, *tags], tags, strict=False):
-        if not re.fullmatch(r"O|[BI]-.+", tag):
-            raise Problem("“{tag}” is not an IOB tag: O, B-name or I-name.", tag=tag[:40])
-        # IOB1 opens a span with I-. People labelled it, so it must not be dropped as a model's slip would be.
-        strict.append(f"B{tag[1:]}" if tag != OUTSIDE and tag[1:] != before[1:] else tag)
-    return as_slots(from_tags(tokens, strict))
+    return slots_of(tokens, tags)
 
 
 def _part(file: Source) -> str:
     return PurePosixPath(file.name).name.lower().removesuffix(".gz").removesuffix(".txt")
+
+
+def write(records: Iterable[Json], losses: Losses) -> Iterator[bytes]:
+    """A folder for each split. An item needs its intent if any has one, and its slots if any has a span."""
+    needed: set[str] = set()
+
+    def noted() -> Iterator[tuple[str, Json]]:
+        for record in records:
+            needed.update(part for part in ("intent", "slots") if record.get(part))
+            yield "", record
+
+    def lines() -> Iterator[tuple[str, str]]:
+        for record in (each for _, all_of_them in grouped(noted()) for each in all_of_them):
+            count_answers(record, losses)
+            if not (needed or {"slots"}) <= record.keys():
+                losses[UNLABELLED] += 1
+                continue
+            count_envelope(record, losses, kept=["split"])
+            words, tags = tagged_words(record, losses)
+            losses[RESPACED] += " ".join(words) != record["text"]
+            yield f"{record['split']}/{WORDS}", " ".join(words) + "\n"
+            if needed != {"intent"}:
+                yield f"{record['split']}/{TAGS}", " ".join(tags) + "\n"
+            if "intent" in needed:
+                yield f"{record['split']}/{INTENTS}", one_word(record["intent"], losses) + "\n"
+
+    return zipped(grouped(lines()))

@@ -15,8 +15,9 @@ MAX_CANDIDATES = 1000
 MAX_TURNS = 1000
 USER, SYSTEM = "user", "system"
 
-_SPELLINGS = {CIRCLE: "o○〇◯", TRIANGLE: "t△▲", CROSS: "x×✕☓"}
-Grade = Annotated[str, one_of({sign: grade for grade, signs in _SPELLINGS.items() for sign in signs})]
+_SPELLINGS = {CIRCLE: "oｏ○〇◯⭕", TRIANGLE: "tｔ△▲", CROSS: "xｘ×✕☓✗✖❌"}
+GRADE_SPELLINGS = {sign: grade for grade, signs in _SPELLINGS.items() for sign in signs}
+Grade = Annotated[str, one_of(GRADE_SPELLINGS)]
 
 
 class _Turn(Shape):

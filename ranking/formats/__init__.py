@@ -1,8 +1,44 @@
 """File formats for contexts and candidates."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from annotation.domain.formats import Format
-from ranking.formats import dbdc
+from annotation.domain import Json
+from annotation.domain.formats import Format, Miner, Shown, Writer
+from annotation.domain.judgments import Judgments
+from annotation.domain.layouts import Layout
+from annotation.domain.problems import gettext_noop as _
+from ranking.domain.rules import SYMBOLS
+from ranking.domain.scores import final_of, votes_on
+from ranking.formats import dbdc, dialogues, log, mining, table
 
-READERS: Mapping[str, Format] = {"dbdc": dbdc}
+READERS: Mapping[str, Format] = {
+    **dict.fromkeys(table.WRITERS, table.LAYOUT),
+    "log": log.LAYOUT,
+    "dialogues": dialogues,
+    "dbdc": dbdc,
+}
+WRITERS: Mapping[str, Writer] = {**table.WRITERS, "dbdc": Writer("DBDC JSON", "zip", dbdc.write)}
+LAYOUTS: Sequence[Layout] = [table.LAYOUT, log.LAYOUT]
+MINER: Miner | None = mining
+
+
+def show(judgments: Judgments) -> Iterator[Shown]:
+    for turn in judgments.content["context"][-3:]:
+        yield Shown(turn["speaker"], [(turn["text"], "")])
+    for index, candidate in enumerate(judgments.content["candidates"][:10]):
+        badges = ["".join(SYMBOLS[grade] for grade in votes_on(judgments, index).values())]
+        if final := final_of(judgments, index):
+            badges.append(f"{final['score']:g}")
+        yield Shown("→", [(candidate["text"], "")], list(filter(None, badges)))
+
+
+def labels_in(label: Json) -> Iterator[tuple[str, str]]:
+    return ((_("Votes"), SYMBOLS[grade]) for grade in label.get("grades", ()) if grade)
+
+
+def labels_of(project: object) -> set[tuple[str, str]]:
+    return set(labels_in({"grades": list(SYMBOLS)}))
+
+
+def forget_labels(project: object, labels: Iterable[Sequence[str]]) -> None:
+    """The three grades are fixed."""

@@ -46,6 +46,7 @@ def upload(page, path, records):
     tab(page, "Data")
     page.get_by_label("Files").set_input_files(write(path, records))
     page.get_by_role("button", name="Upload").click()
+    page.get_by_role("button", name="Import", exact=True).click()
     expect(page.get_by_text(f"{len(records)} added, 0 already there.")).to_be_visible()
 
 

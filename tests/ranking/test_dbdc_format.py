@@ -48,10 +48,13 @@ def test_each_system_turn_but_the_opening_one_is_a_context_with_its_votes(comman
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [(log("OOQ"), r"turns\[0\].annotations\[2\].breakdown: “Q”"), (log()[:-3], "not valid JSON .*line")],
+    [
+        (log("OOQ"), r": turns\[0\].annotations\[2\].breakdown: “Q”"),
+        (log()[:-3], " line 54: This is not valid JSON"),
+    ],
 )
 def test_a_fault_names_the_file_inside_the_archive(command, tmp_path, text, message):
-    with pytest.raises(CommandError, match=f"a.zip/corpus/system/7.log.json: .*{message}"):
+    with pytest.raises(CommandError, match=f"a.zip/corpus/system/7.log.json{message}"):
         command("import", "p", archive(tmp_path / "a.zip", text))
 
 

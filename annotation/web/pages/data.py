@@ -1,48 +1,82 @@
-"""Uploading and downloading records."""
+"""The page of a project's imports and exports."""
 
-from django.http import Http404, HttpResponse, StreamingHttpResponse
-from django.shortcuts import redirect
-from django.utils.http import content_disposition_header
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
 from django.utils.translation import gettext
+from django.views.decorators.http import require_POST
 
-from annotation.datasets.exporting import export_records
-from annotation.datasets.report import Report
-from annotation.datasets.uploads import IMPORT_TASK, queue_import
-from annotation.domain.jsonl import to_line
-from annotation.jobs.models import State
+from annotation.datasets import downloads, uploads
+from annotation.datasets.formats import format_names
+from annotation.datasets.report import Report, describe_losses
+from annotation.datasets.undoing import UNDO_TASK, queue_undo
+from annotation.domain import Json
+from annotation.domain.problems import Problem
+from annotation.jobs.models import DEFAULT, State
+from annotation.operations import audit
+from annotation.projects.models import Project, Stage
+from annotation.training.mining import MINE_TASK
 from annotation.web.access import ProjectRequest, page, posted, project_page
-from annotation.web.forms.projects import DownloadForm, UploadForm
+from annotation.web.forms.data import DownloadForm, UploadForm
 
 IMPORTS_SHOWN = 20
+EXPORTS_SHOWN = 5
+STARTING_DOWNLOAD = "starting_download"
 
 
 @project_page(tab="data")
 def data(request: ProjectRequest) -> HttpResponse:
+    project = request.project
     form = UploadForm(posted(request), request.FILES or None)
     if form.is_valid():
-        queue_import(request.project, form.cleaned_data["uploads"], form.cleaned_data["split"] or None)
+        upload, split = uploads.receive(project, form.cleaned_data["uploads"]), form.cleaned_data["split"]
+        if "preview" in request.POST:
+            return redirect(reverse("upload", args=[project.slug, upload.pk], query={"split": split}))
+        uploads.queue_import(upload, {"split": split})
         return redirect(request.path)
-    jobs = request.project.jobs.filter(task=IMPORT_TASK).order_by("-pk")[:IMPORTS_SHOWN]
+
+    tasks = [uploads.IMPORT_TASK, MINE_TASK, UNDO_TASK]
+    jobs = list(project.jobs.filter(task__in=tasks).exclude(state=State.DONE).order_by("-pk")[:IMPORTS_SHOWN])
+    exports = list(downloads.recent(project).select_related("job", "project").order_by("-pk")[:EXPORTS_SHOWN])
+    waiting = [job for job in [*jobs, *(each.job for each in exports)] if job and job.unfinished]
+    starting = project.exports.filter(pk=request.session.pop(STARTING_DOWNLOAD, 0)).first()
     context = {
         "form": form,
-        "download_form": DownloadForm(auto_id="download_%s"),
-        "imports": [(job, Report(**job.result).sentences(gettext) if job.result else []) for job in jobs],
-        # While it saves on SQLite, its worker cannot write that it is present.
-        "is_importing": any(job.state == State.RUNNING for job in jobs),
-        "busy": any(job.unfinished for job in jobs),
+        "formats": format_names([project.kind]),
+        "layouts": project.kind.formats.LAYOUTS,
+        "uploads": project.uploads.order_by("-pk")[:IMPORTS_SHOWN],
+        "history": sorted(
+            [*({"job": job, "when": job.created_at} for job in jobs), *_imports(project)],
+            key=lambda entry: entry["when"],
+            reverse=True,
+        ),
+        "download_form": DownloadForm(None, project.kind),
+        "exports": [
+            (each, downloads.file_name(each), describe_losses(each.losses or {}, gettext)) for each in exports
+        ],
+        "starting": starting,
+        "queues": sorted({DEFAULT, *(job.queue for job in waiting)}),
+        "busy": waiting or any(map(downloads.is_being_sent, exports)),
     }
     return page(request, "annotation/data.html", context)
 
 
+def _imports(project: Project) -> list[Json]:
+    at_rest = project.imports.filter(stage__in=[Stage.DONE, Stage.UNDONE]).order_by("-pk")[:IMPORTS_SHOWN]
+    return [
+        {"import": each, "when": each.created_at, "sentences": Report(**each.report or {}).sentences(gettext)}
+        for each in at_rest
+    ]
+
+
 @project_page()
-def download(request: ProjectRequest) -> StreamingHttpResponse:
-    form = DownloadForm(request.GET)
-    if not form.is_valid():
-        raise Http404
-    split = form.cleaned_data["split"]
-    name = ".".join(filter(None, [request.project.slug, split, "jsonl"]))
-    return StreamingHttpResponse(
-        map(to_line, export_records(request.project, split or None)),
-        content_type="application/jsonl; charset=utf-8",
-        headers={"Content-Disposition": content_disposition_header(as_attachment=True, filename=name)},
-    )
+@require_POST
+def undo_import(request: ProjectRequest, pk: int) -> HttpResponse:
+    origin = get_object_or_404(request.project.imports, pk=pk)
+    try:
+        queue_undo(origin)
+        audit.record(request.user, "undo import", request.project, ", ".join(origin.files))
+    except Problem as problem:
+        messages.error(request, problem.render(gettext))
+    return redirect("data", request.project.slug)

@@ -1,0 +1,87 @@
+"""Exports that the page asks for, each with the report of what its format could not hold."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from annotation.datasets.exporting import PLAIN, export_records, writer_for
+from annotation.datasets.models import Export
+from annotation.domain import Json
+from annotation.domain.formats import Losses
+from annotation.domain.problems import gettext_noop as _
+from annotation.jobs import storage
+from annotation.jobs.attempts import Progress
+from annotation.jobs.models import DEFAULT, UNFINISHED, Job
+from annotation.jobs.queueing import enqueue
+from annotation.projects.models import Project
+
+EXPORT_TASK = "export"
+KEPT_FOR = timedelta(days=1)
+
+
+def needs_job(format_name: str, method: str) -> bool:
+    """A merge that learns from all the answers takes long, and a workbook is only known to fit at its end."""
+    return method != PLAIN or format_name == "xlsx"
+
+
+@transaction.atomic
+def request_export(project: Project, format_name: str, split: str, method: str) -> Export:
+    forget_old_exports(project)
+    job = enqueue(project, EXPORT_TASK, DEFAULT) if needs_job(format_name, method) else None
+    return project.exports.create(format=format_name, split=split, method=method, job=job)
+
+
+def recent(project: Project) -> QuerySet[Export]:
+    return project.exports.filter(created_at__gte=timezone.now() - KEPT_FOR)
+
+
+def is_being_sent(export: Export) -> bool:
+    """As far as can be told: a browser that gives up leaves no word."""
+    return (
+        not export.job and export.losses is None and timezone.now() - export.created_at < timedelta(minutes=5)
+    )
+
+
+def file_name(export: Export) -> str:
+    suffix = writer_for(export.project, export.format).suffix
+    format_name = "" if export.format in ("native", suffix) else export.format
+    method = "" if export.method == PLAIN else export.method
+    return ".".join(filter(None, [export.project.slug, export.split, method, format_name, suffix]))
+
+
+def stream(export: Export, progress: Progress) -> Iterator[bytes]:
+    project, losses = export.project, Losses()
+
+    def records() -> Iterator[Json]:
+        total = (project.items.filter(split=export.split) if export.split else project.items).count()
+        for done, record in enumerate(export_records(project, export.split, export.method)):
+            if done % 500 == 0:
+                progress.report(fraction=done / max(total, done, 1))
+            yield record
+
+    yield from writer_for(project, export.format).write(records(), losses)
+    Export.objects.filter(pk=export.pk).update(losses=dict(+losses))
+
+
+def store_export(job: Job, progress: Progress) -> Json:
+    progress.begin(_("Writing"))
+    name = storage.new_name("exports")
+    with storage.scratch() as folder:
+        with (folder / "export").open("wb") as file:
+            file.writelines(stream(job.export, progress))
+        storage.store(folder / "export", name)
+    Export.objects.filter(job=job).update(stored=name)
+    return {}
+
+
+def forget_old_exports(project: Project) -> None:
+    """A stored file must not outlive by long the masking or withdrawal of what it holds."""
+    old = project.exports.filter(created_at__lt=timezone.now() - KEPT_FOR).exclude(job__state__in=UNFINISHED)
+    for export in old:
+        if export.stored:
+            default_storage.delete(export.stored)
+        export.delete()

@@ -1,0 +1,91 @@
+"""Bringing an import to rest from wherever it stands. Whoever finds one abandoned does the same."""
+
+from contextlib import suppress
+
+from django.utils import timezone
+
+from annotation.datasets import additions
+from annotation.datasets.steps import TakenOver, step
+from annotation.domain.batches import BATCH
+from annotation.domain.problems import gettext_noop as _
+from annotation.jobs.attempts import Progress, Stopped
+from annotation.projects import bulk
+from annotation.projects.models import Import, Item, Project, Stage, silent_imports
+from annotation.quality.judging import judge
+from annotation.quality.scoring import save_scores
+from annotation.work.first_seats import open_first_seats
+from annotation.work.models import Answer, Assignment, Seat
+
+_MOST_ANSWERS = 10_000
+
+
+def finish(origin: Import, progress: Progress) -> None:
+    """Open a whole import for labelling, or remove one that is not whole. Neither can be cancelled."""
+    if origin.stage == Stage.OPENING:
+        _open(origin, progress)
+    elif origin.stage in (Stage.LOADING, Stage.REMOVING):
+        _remove(origin, progress)
+
+
+def tidy(project: Project, progress: Progress) -> None:
+    """Finish the imports whose process died."""
+    for origin in silent_imports().filter(project=project):
+        now = timezone.now()
+        if Import.objects.filter(pk=origin.pk, touched_at=origin.touched_at).update(touched_at=now):
+            origin.touched_at = now
+            with suppress(TakenOver):
+                finish(origin, progress)
+
+
+def _open(origin: Import, progress: Progress) -> None:
+    project, last = origin.project, 0
+    _tell(progress, stage=_("Opening for labelling"), fraction=None)
+    waiting = origin.additions.filter(replaced__isnull=True).order_by("item")
+    while batch := list(waiting.filter(item__gt=last)[:BATCH]):
+        with step(origin):
+            additions.apply(project, batch)
+        last = batch[-1].item_id
+
+    own, done = Item.stored.filter(origin=origin).order_by("pk"), 0
+    assert origin.report
+    size = _batch_size(origin.report["added"], origin.report["answers"])
+    while items := list(own.filter(pk__gt=origin.opened_up_to)[:size]):
+        project.refresh_from_db(fields=["rule_values"])
+        judged = judge(project, items)
+        with step(origin):
+            open_first_seats(project, [item.pk for item in items])
+            save_scores(project, judged)
+            origin.opened_up_to = items[-1].pk
+        done += len(items)
+        _tell(progress, fraction=done / origin.report["added"])
+    with step(origin):
+        origin.stage = Stage.DONE
+
+
+def _batch_size(items: int, answers: int) -> int:
+    return max(1, min(4 * BATCH, _MOST_ANSWERS * items // max(1, answers)))
+
+
+def _remove(origin: Import, progress: Progress) -> None:
+    project = origin.project
+    _tell(progress, stage=_("Removing"), fraction=None)
+    while batch := list(origin.additions.order_by("item")[:BATCH]):
+        with step(origin):
+            additions.take_back(project, batch)
+    while pks := list(Item.stored.filter(origin=origin).values_list("pk", flat=True)[:BATCH]):
+        with step(origin):
+            Answer.objects.filter(assignment__item__in=pks).delete()
+            imported = Assignment.objects.filter(item__in=pks, state__in=[Seat.SUBMITTED, Seat.REJECTED])
+            bulk.delete(imported)
+            Item.stored.filter(pk__in=pks).delete()
+    with step(origin):
+        project.members.filter(pk__in=origin.annotators, assignments=None).delete()
+        project.kind.formats.forget_labels(project, origin.labels)
+        origin.stage = Stage.UNDONE
+    if origin.report is None:  # no one ever saw it
+        origin.delete()
+
+
+def _tell(progress: Progress, **state: object) -> None:
+    with suppress(Stopped):
+        progress.report(**state)

@@ -1,0 +1,39 @@
+from django.db import models
+
+from annotation.jobs.models import Job
+from annotation.projects.models import Import, Item, Project
+
+
+class Addition(models.Model):
+    """What an import adds to an item that is already there. It waits here until the import is whole."""
+
+    origin = models.ForeignKey(Import, models.CASCADE, related_name="additions", db_index=False)
+    item = models.ForeignKey(Item, models.CASCADE, related_name="+")
+    answers = models.JSONField(default=dict)  # by member id
+    final = models.JSONField(null=True)
+    overlap = models.PositiveSmallIntegerField(null=True)
+    replaced = models.JSONField(null=True)  # once it is applied: the final label and overlap before it
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["origin", "item"], name="item_added_to_once")]
+
+
+class Upload(models.Model):
+    """Files that wait in the preview."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="uploads")
+    files = models.JSONField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+
+class Export(models.Model):
+    """A download from the page. With a job it is a stored file; without, it is written as it is sent."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="exports")
+    format = models.CharField(max_length=20)
+    split = models.CharField(max_length=5, blank=True)
+    method = models.CharField(max_length=40)
+    job = models.OneToOneField(Job, models.CASCADE, null=True, related_name="export")
+    stored = models.CharField(max_length=100, blank=True)
+    losses = models.JSONField(null=True)  # once all is written
+    created_at = models.DateTimeField(auto_now_add=True)

@@ -1,0 +1,91 @@
+"""What an import would make of the beginning of some files. Nothing is stored."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import NamedTuple
+
+from annotation.datasets.formats import Plan
+from annotation.datasets.records import read_records
+from annotation.datasets.report import Report
+from annotation.datasets.uploads import plan_chosen
+from annotation.domain import Json
+from annotation.domain.files import Source
+from annotation.domain.formats import Shown
+from annotation.domain.headers import OTHER_ROLES, find_header
+from annotation.domain.layouts import Layout
+from annotation.domain.problems import Problem
+from annotation.projects.models import Project
+
+MOST_READ = 1000
+MOST_SHOWN = 10
+
+_ENCODINGS = {"cp932": "Shift_JIS (CP932)", "cp1252": "Windows-1252"}
+
+
+class Column(NamedTuple):
+    key: str
+    """What `Options.columns` calls it."""
+    heading: str
+    role: str
+    cells: list[str]
+
+
+@dataclass
+class Preview:
+    formats: list[str] = field(default_factory=list)
+    encodings: list[str] = field(default_factory=list)
+    columns: list[Column] = field(default_factory=list)
+    roles: dict[str, str] = field(default_factory=dict)
+    """The caption of each that a column may have."""
+    records: int = 0
+    labels: dict[str, list[tuple[str, int]]] = field(default_factory=dict)
+    shown: list[tuple[str, list[Shown]]] = field(default_factory=list)
+    report: Report = field(default_factory=Report)
+    problem: Problem | None = None
+
+
+def preview(project: Project, sources: list[Source], choices: Json, read: bool = True) -> Preview:
+    found = Preview()
+    try:
+        plan = plan_chosen(project, sources, choices, MOST_READ)
+        _describe(found, plan)
+        if read:
+            _read(found, project, plan)
+    except Problem as problem:
+        found.problem = problem
+    return found
+
+
+def _describe(found: Preview, plan: Plan) -> None:
+    found.formats = list(dict.fromkeys(reading.name for reading in plan.readings))
+    found.report.passed_over = [file.name for file in plan.passed_over][:MOST_SHOWN]
+    texts = (file for reading in plan.readings for file in reading.files[:20] if not file.is_workbook)
+    found.encodings = sorted({_ENCODINGS.get(file.encoding, file.encoding.upper()) for file in texts})
+    for layout, [file, *_], _name in plan.readings:
+        if isinstance(layout, Layout):
+            header = find_header(file, layout.roles, plan.options)
+            found.roles = {name: role.caption for name, role in layout.roles.items()} | OTHER_ROLES
+            for index, (heading, role) in enumerate(zip(header.headings, header.roles, strict=True)):
+                is_clear = header.headings.count(heading) == 1 and heading != str(index + 1)
+                cells = [cell for row in header.sample[:3] for cell in row.cells[index : index + 1]]
+                found.columns.append(Column(heading if is_clear else f"#{index + 1}", heading, role, cells))
+            return
+
+
+def _read(found: Preview, project: Project, plan: Plan) -> None:
+    kind, report = project.kind, found.report
+    labels: dict[str, Counter[str]] = defaultdict(Counter)
+    for record in islice(read_records(plan.readings, kind, plan.options), MOST_READ):
+        if not kind.has_context(record.judgments.content):
+            report.no_context += 1
+            continue
+        found.records += 1
+        report.moved_to_meta = sorted({*report.moved_to_meta, *record.moved_to_meta})[:MOST_SHOWN]
+        report.ignored = sorted({*report.ignored, *record.ignored})[:MOST_SHOWN]
+        for sort, name in (each for label in record.labels for each in kind.formats.labels_in(label)):
+            labels[sort][name] += 1
+        if len(found.shown) < MOST_SHOWN:
+            found.shown.append((record.key, list(kind.formats.show(record.judgments))))
+    found.labels = {sort: names.most_common() for sort, names in labels.items()}
+    report.losses = dict(+plan.options.losses)

@@ -1,0 +1,163 @@
+"""Tables of records. A kind says what the columns mean, and this reads and writes them."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import NamedTuple
+
+from annotation.domain import Json
+from annotation.domain.files import Source
+from annotation.domain.formats import GUESS, LIKELY, NO, Losses, Options, Raw, Writer, count_envelope
+from annotation.domain.headers import EXTRA, IGNORE, Header, Role, check_header, find_header, first_rows
+from annotation.domain.json_text import parse_cell
+from annotation.domain.jsonl import to_json
+from annotation.domain.problems import Problem, located
+from annotation.domain.problems import gettext_noop as _
+from annotation.domain.sheets import Cell, read_rows, write_csv, write_xlsx
+from annotation.domain.text import normalise
+
+SUFFIXES = (".csv", ".tsv", ".xlsx")
+
+ID = Role(_("Id"), "id|(record|item|utterance|context|発話|文脈)id|識別子")
+ANNOTATOR = Role(
+    _("Annotator"), "(annotator|worker|rater)(id|name)?|(作業者|評価者|アノテーター?|注釈者)(id|名)?"
+)
+FINAL = Role(_("Final label"), "final|確定")
+DIALOGUE_HEADINGS = "(dialog|dialogue|conversation|conv|session|chat|対話|会話|セッション)(id|no|番号)"
+ENVELOPE = {
+    "group": Role(_("Group"), f"group(id)?|グループ|{DIALOGUE_HEADINGS}"),
+    "split": Role(_("Split"), "split|partition|分割"),
+    "meta": Role(_("Metadata as JSON"), "meta|metadata|メタデータ"),
+}
+
+_SWITCHES = dict.fromkeys(["true", "yes", "y", "1", "1.0", "はい", "○", "〇", "◯", "o"], True)
+_SWITCHES |= dict.fromkeys(["false", "no", "n", "0", "0.0", "いいえ", "×", "✕", "☓", "x"], False)
+
+
+class Line(NamedTuple):
+    """A row's filled cells, by role. A role that many columns have holds their cells by heading."""
+
+    number: int
+    cells: Json
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A format for one way to lay records out in a table."""
+
+    name: str
+    title: str
+    roles: Mapping[str, Role]
+    records: Callable[[Iterator[Line], Header, Source, Losses], Iterator[tuple[int, Json]]]
+    example: Sequence[Sequence[Cell]]
+
+    def fit(self, file: Source, options: Options) -> int:
+        if file.head.lstrip().startswith(("{", "[{")):
+            return NO
+        is_named = file.suffix in SUFFIXES or file.is_workbook
+        try:
+            header = find_header(file, self.roles, options)
+        except Problem:
+            if is_named:
+                raise
+            return NO
+        rows = first_rows(file)
+        is_wide = 2 * sum(len(row.cells) > 1 for row in rows) > len(rows)
+        if not header.missing(self.roles) and (is_named or is_wide):
+            return LIKELY + header.recognised
+        # Sentences have commas too, but not the same number each.
+        is_even = is_wide and len({len(row.cells) for row in rows}) == 1 and file.suffix != ".txt"
+        return GUESS if is_named or is_even or (is_wide and "\t" in file.head) else NO
+
+    def read(self, files: Sequence[Source], options: Options) -> Iterator[Raw]:
+        for file in files:
+            header = find_header(file, self.roles, options)
+            with located(file=file.name, line=header.line):
+                check_header(header, self.roles, options)
+            lines = islice(self._lines(file, header, options.losses), options.most_rows)
+            with located(file=file.name):
+                for number, record in self.records(lines, header, file, options.losses):
+                    yield Raw(record, file.name, number)
+
+    def _lines(self, file: Source, header: Header, losses: Losses) -> Iterator[Line]:
+        many = {EXTRA, *(name for name, role in self.roles.items() if role.many)}
+        # Two columns with one heading are told apart by their number.
+        names = [
+            heading if header.headings.count(heading) == 1 else f"{heading} ({number})"
+            for number, heading in enumerate(header.headings, start=1)
+        ]
+        for number, cells in read_rows(file):
+            if number <= header.line or (len(cells) > 1 and cells == header.headings):  # tables joined
+                continue
+            if len(cells) > len(names):
+                raise Problem(
+                    "This row has {cells} cells, but the header has {headings}. Give every column a "
+                    "heading, and put a text that holds the separator in quotation marks.",
+                    cells=len(cells),
+                    headings=len(names),
+                ).at(line=number)
+            filled: Json = {}
+            for name, role, cell in zip(names, header.roles, cells, strict=False):
+                if not cell.strip():
+                    continue
+                if role == IGNORE:
+                    losses[_("Cells in columns that were left out: {count}.")] += 1
+                elif role in many:
+                    filled.setdefault(role, {})[name] = cell
+                else:
+                    filled[role] = cell
+            if filled:
+                yield Line(number, filled)
+
+
+def envelope_of(lines: Sequence[Line]) -> Json:
+    """The fields that all kinds share, from the rows of one record."""
+    record = {name: given.strip() for name in ("id", "group", "split") if (given := the_one(lines, name))}
+    meta: Json = {}
+    for _number, cells in reversed(lines):
+        meta |= cells.get(EXTRA, {})
+        if "meta" in cells:
+            parsed = parse_cell(cells["meta"])
+            meta |= parsed if isinstance(parsed, dict) else {"meta": cells["meta"]}
+    return record | ({"meta": meta} if meta else {})
+
+
+def the_one(lines: Sequence[Line], role: str) -> str | None:
+    """What the rows of one record say in a column, where it is enough for one to say it."""
+    filled = [(number, cells[role]) for number, cells in lines if role in cells]
+    for number, cell in filled:
+        if cell != filled[0][1]:
+            problem = Problem(
+                "This differs from line {line}, which is of the same record.", line=filled[0][0]
+            )
+            raise problem.at(line=number, field=role)
+    return filled[0][1] if filled else None
+
+
+def as_switch(cell: str) -> bool:
+    try:
+        return _SWITCHES[normalise(cell)]
+    except KeyError:
+        raise Problem("“{value}” is neither true nor false.", value=cell[:40]) from None
+
+
+def table_writers(headings: Sequence[str], rows_of: Callable[[Json], Iterable[Json]]) -> dict[str, Writer]:
+    """`rows_of` gives the cells of a record's rows by heading, less those that all kinds share."""
+    header = ["id", *headings, "group", "split", "meta"]
+
+    def rows(records: Iterable[Json], losses: Losses) -> Iterator[list[Cell]]:
+        for record in records:
+            count_envelope(record, losses, kept=header)
+            shared = {name: record.get(name) for name in ("id", "group", "split")}
+            shared["meta"] = to_json(record["meta"]) if record.get("meta") else None
+            for cells in rows_of(record):
+                yield list(map((shared | cells).get, header))
+
+    def writer(title: str, write: Callable[[Iterable[Sequence[Cell]]], Iterator[bytes]]) -> Writer:
+        return Writer(title, title.lower(), lambda records, lost: write(chain([header], rows(records, lost))))
+
+    return {
+        "csv": writer("CSV", write_csv),
+        "tsv": writer("TSV", lambda table: write_csv(table, "\t")),
+        "xlsx": writer("xlsx", write_xlsx),
+    }

@@ -1,0 +1,76 @@
+"""The preview of an upload, in which its columns are mapped before it is imported."""
+
+from contextlib import suppress
+from typing import Any
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.utils.translation import gettext
+
+from annotation.datasets import uploads
+from annotation.datasets.models import Upload
+from annotation.datasets.previewing import MOST_READ, preview
+from annotation.domain import Json
+from annotation.domain.formats import Miner
+from annotation.domain.problems import Problem
+from annotation.jobs import storage
+from annotation.training import mining
+from annotation.web.access import ProjectRequest, page, project_page
+from annotation.web.forms.base import OptionsForm
+from annotation.web.forms.data import PoolForm, ReadingForm, chosen_columns, table_signature
+
+
+@project_page(tab="data")
+def preview_upload(request: ProjectRequest, pk: int) -> HttpResponse:
+    project, action = request.project, request.POST.get("action")
+    upload = get_object_or_404(project.uploads, pk=pk)
+    if action == "discard":
+        uploads.discard(upload)
+        return redirect("data", project.slug)
+
+    form = ReadingForm(request.POST or request.GET, project.kind)
+    choices = form.choices()
+    with uploads.sources_of(upload) as sources:
+        recognised = preview(project, sources, choices, read=False)
+        choices["columns"] = chosen_columns(request.POST, recognised)
+        shown = preview(project, sources, choices)
+
+    miner = project.kind.formats.MINER
+    if not (miner and shown.formats and set(shown.formats) <= set(miner.FORMATS)):
+        miner = None
+    given = request.POST if "mining" in request.POST else None
+    mining_forms = (
+        [OptionsForm(given, miner.Settings()), PoolForm(given, request.FILES or None)] if miner else []
+    )
+    is_ready = form.is_valid() and not shown.problem
+    if is_ready and (
+        action == "import" or (action == "mine" and all(each.is_valid() for each in mining_forms))
+    ):
+        with suppress(Problem):  # a second click
+            if action == "mine" and miner:
+                _queue_mining(upload, choices, miner, *mining_forms)
+            else:
+                uploads.queue_import(upload, choices)
+        return redirect("data", project.slug)
+
+    context = {
+        "upload": upload,
+        "form": form,
+        "preview": shown,
+        "table": table_signature(recognised),
+        "notes": shown.report.sentences(gettext)[1:],
+        "most_read": MOST_READ,
+        "mining_forms": mining_forms,
+        "ranker": miner and mining.newest_ranker(project, miner),
+    }
+    return page(request, "annotation/upload.html", context)
+
+
+def _queue_mining(upload: Upload, choices: Json, miner: Miner, *forms: Any) -> None:
+    settings, pool = (form.cleaned_data for form in forms)
+    pool_files = [storage.receive(pool["pool"])] if pool["pool"] else []
+    upload.files += pool_files
+    queue = mining.queue_for(upload.project, miner, miner.Settings(**settings))
+    uploads.queue_import(
+        upload, choices | {"settings": settings, "pool": len(pool_files)}, mining.MINE_TASK, queue
+    )

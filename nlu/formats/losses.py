@@ -1,0 +1,38 @@
+"""What other tools hold and we cannot, and the other way round."""
+
+from bisect import bisect
+from collections.abc import Iterable
+
+from annotation.domain import Json
+from annotation.domain.formats import Losses
+from annotation.domain.problems import gettext_noop as _
+from nlu.domain.spans import Span, as_slots
+
+OVERLAPPING = _("Spans left out because they overlap a longer or earlier one: {count}.")
+FURTHER_INTENTS = _("Intents left out because an utterance has only one, the first: {count}.")
+RELATIONS = _("Relations between spans, which were left out: {count}.")
+ANSWERS = _("Annotators' own answers left out, as the format holds one label for each item: {count}.")
+UNLABELLED = _("Items left out because they lack a label that the format needs: {count}.")
+RESPACED = _("Texts whose white space the format changes: {count}.")
+
+
+def without_overlaps(spans: Iterable[Span], losses: Losses) -> list[Json]:
+    kept: list[Span] = []
+    for span in sorted(spans, key=lambda span: span.start - span.end):
+        place = bisect(kept, span)
+        if any(
+            span.start < each.end and each.start < span.end for each in kept[max(0, place - 1) : place + 1]
+        ):
+            losses[OVERLAPPING] += 1
+        else:
+            kept.insert(place, span)
+    return as_slots(kept)
+
+
+def first_intent(intents: list[str], losses: Losses) -> Json:
+    losses[FURTHER_INTENTS] += len(intents[1:])
+    return {"intent": intents[0]} if intents else {}
+
+
+def count_answers(record: Json, losses: Losses) -> None:
+    losses[ANSWERS] += len(record.get("annotations", ()))

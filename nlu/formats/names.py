@@ -1,0 +1,41 @@
+"""The intents and slots that an import brings, and that undoing it takes away."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+
+from annotation.domain import Json
+from annotation.domain.problems import gettext_noop as _
+from annotation.projects.models import Project
+from annotation.quality.models import Decision
+from annotation.work.models import Answer
+
+INTENTS, SLOTS = _("Intents"), _("Slots")
+
+
+def labels_in(label: Json) -> Iterator[tuple[str, str]]:
+    if "intent" in label:
+        yield INTENTS, label["intent"]
+    for slot in label.get("slots", ()):
+        yield SLOTS, slot["label"]
+
+
+def labels_of(project: Project) -> set[tuple[str, str]]:
+    return {(INTENTS, each.name) for each in project.intents.all()} | {
+        (SLOTS, each.name) for each in project.slots.all()
+    }
+
+
+def forget_labels(project: Project, labels: Iterable[Sequence[str]]) -> None:
+    """One that a researcher has described or tied since is theirs, and stays."""
+    answers = Answer.objects.filter(assignment__project=project).values_list("value", flat=True)
+    finals = Decision.objects.filter(item__project=project).values_list("value", flat=True)
+    unused = {(sort, name) for sort, name in labels}
+    for value in chain(answers.iterator(), finals.iterator()) if unused else ():
+        unused.difference_update(labels_in(value))
+    for sort, untied in (
+        (INTENTS, project.intents.filter(slots=None)),
+        (SLOTS, project.slots.filter(intents=None)),
+    ):
+        for label in untied:
+            if (sort, label.name) in unused and not label.description and not label.former_names:
+                label.delete()

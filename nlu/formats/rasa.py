@@ -1,0 +1,126 @@
+"""Rasa's training data in YAML, of versions 2 and 3."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeVar
+
+import yaml
+
+from annotation.domain import Json
+from annotation.domain.files import Source
+from annotation.domain.formats import NO, SURE, Losses, Options, Raw, count_envelope, id_prefixes
+from annotation.domain.problems import Problem, located
+from annotation.domain.problems import gettext_noop as _
+from annotation.domain.shapes import MAX_DEPTH
+from annotation.domain.spools import encoded, grouped
+from nlu.formats.losses import RESPACED, UNLABELLED, count_answers
+from nlu.formats.markup import marked, unmarked
+
+T = TypeVar("T", str, list)
+
+MAX_MEGABYTES = 64  # it is parsed whole
+
+# Every value stays text, so the intent `yes` is no boolean and no tag builds an object.
+_Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_LINE_BREAK = re.compile("[\n\r\x85\u2028\u2029]")
+
+
+def fit(file: Source, options: Options) -> int:
+    return SURE if re.search(r"(^|[\r\n])nlu *:", file.head) else NO
+
+
+def read(files: Sequence[Source], options: Options) -> Iterator[Raw]:
+    for file, prefix in zip(files, id_prefixes(files, options.split), strict=True):
+        with located(file=file.name):
+            examples = _examples(_parse(file), options.losses)
+            for number, (line, intent, example) in enumerate(examples, start=1):
+                with located(line=line):
+                    record = unmarked(example.strip(), options.losses)
+                yield Raw({"id": f"{prefix}:{number}", "intent": intent, **record}, file.name, line)
+
+
+def _parse(file: Source) -> list[yaml.Node]:
+    if file.measure() > MAX_MEGABYTES * 2**20:
+        raise Problem("The file holds more than {limit} MB. Split it into parts.", limit=MAX_MEGABYTES)
+    text, depth = "".join(file.whole_lines()), 0
+    try:
+        for event in yaml.parse(text, _Loader):
+            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+            # An alias can make a small file stand for a huge one.
+            if depth > MAX_DEPTH or isinstance(event, yaml.AliasEvent):
+                problem = Problem("The YAML has an alias, or is nested over {limit} deep.", limit=MAX_DEPTH)
+                raise problem.at(line=event.start_mark.line + 1 if event.start_mark else 0)
+        return list(yaml.compose_all(text, _Loader))
+    except yaml.YAMLError as error:
+        mark, reason = getattr(error, "problem_mark", None), getattr(error, "problem", None) or error
+        problem = Problem("This is not valid YAML ({reason}).", reason=reason)
+        raise problem.at(line=mark.line + 1 if mark else 0) from None
+
+
+def _examples(documents: list[yaml.Node], losses: Losses) -> Iterator[tuple[int, str, str]]:
+    sections = [node for document in documents for name, node in _pairs(document) if name == "nlu"]
+    for entry in (entry for section in sections for entry in _content(section, list)):
+        given = dict(_pairs(entry))
+        if "intent" not in given:
+            losses[_("Synonyms, patterns and lookup tables, which were left out: {count}.")] += 1
+            continue
+        intent, examples = _content(given["intent"], str), given.get("examples")
+        has_metadata = "metadata" in given
+        if isinstance(examples, yaml.SequenceNode):
+            for example in examples.value:
+                parts = dict(_pairs(example)) if isinstance(example, yaml.MappingNode) else {}
+                has_metadata |= "metadata" in parts
+                yield example.start_mark.line + 1, intent, _content(parts.get("text", example), str)
+        elif examples:
+            lines = enumerate(_content(examples, str).split("\n"), start=examples.start_mark.line + 2)
+            for number, line in ((number, line.strip()) for number, line in lines):
+                if line.startswith("-"):
+                    yield number, intent, line[1:]
+                elif line and not line.startswith("#"):
+                    raise Problem("Each example must begin with “- ”.").at(line=number)
+        losses[_("Intents whose metadata was left out: {count}.")] += has_metadata
+
+
+def _pairs(node: yaml.Node) -> list[tuple[str, yaml.Node]]:
+    if not isinstance(node, yaml.MappingNode):
+        raise _misplaced(node)
+    return [(_content(name, str), value) for name, value in node.value]
+
+
+def _content(node: yaml.Node, sort: type[T]) -> T:
+    if isinstance(node, yaml.MappingNode) or not isinstance(node.value or sort(), sort):
+        raise _misplaced(node)
+    return node.value or sort()
+
+
+def _misplaced(node: yaml.Node) -> Problem:
+    problem = Problem("Rasa has “nlu”, and under it a list of “intent” with “examples”. This does not fit.")
+    return problem.at(line=node.start_mark.line + 1)
+
+
+def write(records: Iterable[Json], losses: Losses) -> Iterator[bytes]:
+    def examples() -> Iterator[tuple[str, str]]:
+        for record in records:
+            count_answers(record, losses)
+            text = _LINE_BREAK.sub(" ", record["text"])
+            example = marked(text, record.get("slots", []))
+            if "intent" not in record:
+                losses[UNLABELLED] += 1
+            elif example is None or yaml.reader.Reader.NON_PRINTABLE.search(example):
+                losses[_("Items left out because Rasa would misread their brackets or signs: {count}.")] += 1
+            else:
+                count_envelope(record, losses)
+                losses[RESPACED] += text != record["text"] or example != example.strip()
+                losses[_("Items whose slots are not labelled, which Rasa takes for none: {count}.")] += (
+                    "slots" not in record
+                )
+                yield record["intent"], example.strip()
+
+    def lines() -> Iterator[str]:
+        yield 'version: "3.1"\nnlu:\n'
+        for intent, own in grouped(examples()):
+            yield yaml.safe_dump([{"intent": intent}], allow_unicode=intent.isprintable(), width=2**20)
+            yield "  examples: |\n"
+            yield from (f"    - {example}\n" for example in own)
+
+    return encoded(lines())

@@ -1,0 +1,137 @@
+"""A row for each utterance, and one more for each annotator's answer."""
+
+import re
+from collections.abc import Iterator
+
+from annotation.domain import Json
+from annotation.domain.files import Source
+from annotation.domain.formats import Losses
+from annotation.domain.headers import Header, Role
+from annotation.domain.json_text import parse_cell
+from annotation.domain.jsonl import to_json
+from annotation.domain.layouts import (
+    ANNOTATOR,
+    ENVELOPE,
+    FINAL,
+    ID,
+    Layout,
+    Line,
+    as_switch,
+    envelope_of,
+    table_writers,
+    the_one,
+)
+from annotation.domain.problems import Problem, located
+from annotation.domain.problems import gettext_noop as _
+from annotation.domain.spools import grouped
+from annotation.domain.text import normalise
+from nlu.formats.markup import marked, unmarked
+from nlu.formats.tags import TAG, slots_of
+
+NONE = "none"
+
+_ROLES = {
+    "id": ID,
+    "text": Role(
+        _("Text"), "text|utterance|utt|sentence|query|テキスト|発話(文|内容)?|本文|文章?|例文", required=True
+    ),
+    "intent": Role(
+        _("Intent"), "intents?(name|label)?|label|category|意図(ラベル)?|インテント|ラベル|発話意図"
+    ),
+    "slots": Role(_("Slots"), "slots?|entity|entities|spans?|tags|iob|スロット|エンティティ|固有表現"),
+    "annotator": ANNOTATOR,
+    "final": FINAL,
+    **ENVELOPE,
+}
+_EXAMPLE = [
+    ["id", "text", "intent", "slots"],
+    ["u1", "上野から仙台まで", "AskRoute", "[上野](departure)から[仙台](destination)まで"],
+    ["u2", "明日の札幌の天気", "CheckWeather", "date=明日; city=札幌"],
+    ["u3", "こんにちは", "Greet", NONE],
+    ["u4", "近くの本屋を探して", "", ""],
+]
+
+
+def _records(
+    lines: Iterator[Line], header: Header, file: Source, losses: Losses
+) -> Iterator[tuple[int, Json]]:
+    if "annotator" in header.roles:
+        keyed = ((line.cells.get("id", "").strip() or line.cells.get("text", ""), line) for line in lines)
+        groups = ([Line(*line) for line in own] for _key, own in grouped(keyed))
+    else:
+        groups = ([line] for line in lines)
+    for own in groups:
+        text = the_one(own, "text") or ""
+        record: Json = envelope_of(own) | {"text": text, "annotations": []}
+        for number, cells in own:
+            with located(line=number):
+                label = {"intent": cells["intent"].strip()} if "intent" in cells else {}
+                if "slots" in cells:
+                    with located(field="slots"):
+                        label["slots"] = _slots(cells["slots"], text, losses)
+                elif label and "slots" in header.roles and "final" not in header.roles:
+                    empty = _(
+                        "Empty slots cells, taken as not labelled (write “none” for no slots): {count}."
+                    )
+                    losses[empty] += 1
+                if label and "annotator" in cells:
+                    record["annotations"].append({"annotator": cells["annotator"].strip(), **label})
+                elif any(record.get(part, given) != given for part, given in label.items()):
+                    raise Problem("It already has another final label.")
+                elif label:
+                    # Only an export has this column, for there a label may merely follow from the answers.
+                    is_final = "final" not in header.roles or as_switch(cells.get("final", "no"))
+                    record |= label | {"final": is_final}
+        yield own[0].number, record
+
+
+def _slots(cell: str, text: str, losses: Losses) -> object:
+    if normalise(cell) in (NONE, "-", "なし", "無し"):
+        return []
+    if isinstance(listed := parse_cell(cell), list):
+        names = ("start", "end", "label")
+        return [dict(zip(names, each, strict=False)) if isinstance(each, list) else each for each in listed]
+    if (found := unmarked(cell, losses))["text"] == text:
+        return found["slots"]
+    words, tags = [word.span() for word in re.finditer(r"\S+", text)], cell.split()
+    if len(words) == len(tags) and all(map(TAG.fullmatch, tags)):
+        return slots_of(words, tags)
+    pairs = [
+        re.fullmatch(r"(.+?)\s*[=＝:：]\s*(.+)", each.strip())
+        for each in re.split("[;；\n]", cell)
+        if each.strip()
+    ]
+    if found["slots"] or not all(pairs):
+        raise Problem(
+            "Write the slots as name=words; name=words, or repeat the text with [words](name) in it."
+        )
+    return [_find(pair[2], pair[1], text) for pair in pairs if pair]
+
+
+def _find(words: str, label: str, text: str) -> Json:
+    starts = [found.start() for found in re.finditer(f"(?={re.escape(words)})", text)]
+    if len(starts) != 1:
+        raise Problem(
+            "“{words}” occurs {count} times in the text, not once. Repeat the text with [words](name) in it.",
+            words=words[:40],
+            count=len(starts),
+        )
+    return {"start": starts[0], "end": starts[0] + len(words), "label": label}
+
+
+def _rows(record: Json) -> Iterator[Json]:
+    text, answers = record["text"], record.get("annotations", [])
+    is_labelled = bool(record.keys() & {"intent", "slots"})
+    is_final = record.get("final") or (is_labelled and not answers)
+    own: list[Json] = [record | {"final": "true" if is_final else None}] if is_labelled or not answers else []
+    for label in [*own, *answers]:
+        cells = {name: label.get(name) for name in ("intent", "annotator", "final")} | {"text": text}
+        if label.get("slots"):
+            cells["slots"] = marked(text, label["slots"]) or to_json(label["slots"])
+        elif "slots" in label:
+            cells["slots"] = NONE
+        yield cells
+
+
+LAYOUT = Layout("utterances", _("Utterances"), _ROLES, _records, _EXAMPLE)
+WRITERS = table_writers(["text", "intent", "slots", "annotator", "final"], _rows)

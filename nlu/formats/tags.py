@@ -1,0 +1,70 @@
+"""Between spans and the tagged words of other people's files."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from annotation.domain import Json
+from annotation.domain.formats import Losses
+from annotation.domain.problems import Problem
+from annotation.domain.problems import gettext_noop as _
+from annotation.domain.tokens import tokenise
+from nlu.domain.spans import OUTSIDE, Offsets, as_slots, as_spans, from_tags, split_at_edges, to_tags
+
+TAG = re.compile(r"[Oo]|[BIESLUbi]-.+")
+JAPANESE = re.compile("[\u3001-\u30ff\u3400-\u9fff\uff01-\uff9f\U00020000-\U0003ffff]")
+
+
+def slots_of(tokens: Offsets, tags: Sequence[str]) -> list[Json]:
+    """From IOB1, IOB2, BIOES or BILOU. People labelled it, so an I- that opens a span is no slip."""
+    strict = []
+    for before, tag in zip([OUTSIDE, *tags], tags, strict=False):
+        if not TAG.fullmatch(tag):
+            raise Problem("“{tag}” is not an IOB tag: O, B-name or I-name.", tag=tag[:40])
+        goes_on = tag[0] in "IELi" and before[0] in "BIbi" and tag[1:] == before[1:]
+        strict.append(OUTSIDE if len(tag) == 1 else "BI"[goes_on] + tag[1:])
+    return as_slots(from_tags(tokens, strict))
+
+
+def tagged_words(record: Json, losses: Losses) -> tuple[list[str], list[str]]:
+    """Japanese goes by morpheme, and other text by its spaces. A span's edge cuts either."""
+    text, spans = record["text"], as_spans(record.get("slots", ()))
+    if JAPANESE.search(text):
+        tokens = [token[:2] for token in tokenise(text)]
+    else:
+        tokens = [word.span() for word in re.finditer(r"\S+", text)]
+    tokens = split_at_edges(tokens, spans)
+    losses[_("Spans that lose the white space at their edge: {count}.")] += sum(
+        text[span.start].isspace() or text[span.end - 1].isspace() for span in spans
+    )
+    spans = [span._replace(label=one_word(span.label, losses)) for span in spans]
+    return [text[start:end] for start, end in tokens], to_tags(tokens, spans)
+
+
+def one_word(name: str, losses: Losses) -> str:
+    word = re.sub(r"\s", "_", name)
+    losses[_("Labels written with _ for their white space: {count}.")] += word != name
+    return word
+
+
+def joined(words: Sequence[str]) -> str:
+    """The text of which only the words are known. Japanese has spaces only between Latin words."""
+    if not any(map(JAPANESE.search, words)):
+        return " ".join(words)
+    return words[0] + "".join(
+        " " * bool(re.fullmatch("[A-Za-z]{2}", before[-1] + word[0])) + word
+        for before, word in pairwise(words)
+    )
+
+
+def find_words(text: str, words: Sequence[str]) -> list[tuple[int, int]] | None:
+    """Where the words stand, if they are the text but for white space."""
+    letters = [place for place, letter in enumerate(text) if not letter.isspace()]
+    bare = ["".join(word.split()) for word in words]
+    if "".join(bare) != "".join(text.split()) or not all(bare):
+        return None
+    tokens, used = [], 0
+    for word in bare:
+        tokens.append((letters[used], letters[used + len(word) - 1] + 1))
+        used += len(word)
+    return tokens

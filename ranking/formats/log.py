@@ -1,0 +1,81 @@
+"""Dialogue logs: a row for each turn."""
+
+from collections.abc import Iterator
+
+from annotation.domain import Json
+from annotation.domain.files import Source
+from annotation.domain.formats import Losses, id_prefixes
+from annotation.domain.headers import Header, Role
+from annotation.domain.layouts import DIALOGUE_HEADINGS, ENVELOPE, Layout, Line, envelope_of, the_one
+from annotation.domain.problems import Problem, located
+from annotation.domain.problems import gettext_noop as _
+from annotation.domain.spools import grouped
+from annotation.domain.text import check_text, normalise
+from ranking.formats.cells import GRADE, VOTES, as_number, votes_in
+from ranking.formats.replies import Turn, replies
+
+_ROLES = {
+    "dialogue": Role(_("Dialogue"), f"{DIALOGUE_HEADINGS}|dialog(ue)?|conversation|session|group|対話|会話"),
+    "turn": Role(_("Number of the turn"), "turn(id|no|index|number)?|(ターン|発話)番号|ターン|順番"),
+    "speaker": Role(
+        _("Speaker"), "speaker(id)?|role|from|who|sender|(発話|発言|話)者(id|名)?|話し手", required=True
+    ),
+    "text": Role(
+        _("Text"),
+        "text|utterance|message|content|テキスト|(発話|発言)(文|内容)?|本文|内容|メッセージ",
+        required=True,
+    ),
+    "grade": GRADE,
+    "votes": VOTES,
+    "split": ENVELOPE["split"],
+}
+_EXAMPLE = [
+    ["dialogue", "speaker", "text"],
+    ["d1", "user", "雨が降ってきた"],
+    ["d1", "system", "傘は持ってる？"],
+    ["d1", "user", "家に忘れた"],
+    ["d1", "system", "駅の売店で買えますよ"],
+    ["d2", "user", "お腹がすいた"],
+    ["d2", "system", "何が食べたいですか？"],
+]
+
+
+def _records(
+    lines: Iterator[Line], header: Header, file: Source, losses: Losses
+) -> Iterator[tuple[int, Json]]:
+    [prefix] = id_prefixes([file], None)
+    for name, rows in grouped(_by_dialogue(lines, prefix)):
+        own = [Line(*row) for row in rows]
+        if "turn" in header.roles:
+            own.sort(key=_place)
+        graded = sum(bool(votes_in(line)) for line in own)
+        split = the_one(own, "split")
+        for index, record in replies(name, list(map(_turn, own)), losses):
+            record["candidates"][0]["votes"] = votes = votes_in(own[index])
+            graded -= bool(votes)
+            yield own[index].number, record | envelope_of([own[index]]) | {"split": split}
+        losses[_("Graded turns that are no reply, whose grades were left out: {count}.")] += graded
+
+
+def _by_dialogue(lines: Iterator[Line], prefix: str) -> Iterator[tuple[str, Line]]:
+    """A row that names no dialogue goes on from the one above. A bare number is only unique in its file."""
+    name = prefix
+    for line in lines:
+        if given := line.cells.get("dialogue", "").strip():
+            name = f"{prefix}:{given}" if given.isdecimal() and len(given) < 7 else given
+        yield name, line
+
+
+def _place(line: Line) -> float:
+    with located(line=line.number, field="turn"):
+        return as_number(line.cells.get("turn", ""))
+
+
+def _turn(line: Line) -> Turn:
+    if "speaker" not in line.cells:
+        raise Problem("This field is required.").at(line=line.number, field="speaker")
+    with located(line=line.number, field="text"):
+        return Turn(normalise(line.cells["speaker"]), check_text(line.cells.get("text", "")))
+
+
+LAYOUT = Layout("log", _("Dialogue log"), _ROLES, _records, _EXAMPLE)

@@ -1,0 +1,89 @@
+"""Hard candidates for the contexts of chat logs. A random reply is too easy to tell from the real one."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from annotation.domain import Json
+from annotation.domain.batches import batched
+from annotation.domain.formats import Losses, Offer
+from annotation.domain.options import option
+from annotation.domain.problems import gettext_noop as _
+from annotation.domain.splits import TRAIN
+from annotation.domain.text import normalise
+
+FORMATS = ("log", "dialogues")
+
+_SHORTLISTED_FOR_EACH = 4
+
+
+@dataclass(frozen=True)
+class Settings:
+    contexts: int = option(
+        2000, _("Contexts"), help=_("At most so many new ones, drawn at random."), low=1, high=20_000
+    )
+    candidates: int = option(10, _("Candidates"), help=_("The real reply is one of them."), low=2, high=50)
+    use_ranker: bool = option(
+        True,
+        _("Let the newest ranker choose half"),
+        help=_("For training items only, so that no model shapes its own test."),
+    )
+    seed: int = option(0, _("Seed"), low=0, high=2**31 - 1)
+
+
+def can_rank(model: str) -> bool:
+    return model not in ("system", "random")
+
+
+def offer(content: Json) -> Offer:
+    return Offer(content["context"][-1]["text"], content["candidates"][0]["text"])
+
+
+def shortlists(records: Sequence[Json], pool: Sequence[Offer], settings: Settings) -> Iterator[Json]:
+    """The utterances that resemble the last turn, or that once answered its like, best first."""
+    import numpy as np  # these are slow to load, and the pages only ask for the settings
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+    texts = [normalise(each.text) for each in pool]
+    exchanges = [f"{normalise(each.prompt)}\n{text}" for each, text in zip(pool, texts, strict=True)]
+    vectoriser = TfidfVectorizer(analyzer="char", ngram_range=(1, 3), sublinear_tf=True, dtype=np.float32)
+    index = vectoriser.fit_transform(exchanges).T.tocsr()
+    wanted = _SHORTLISTED_FOR_EACH * (settings.candidates - 1)
+
+    def fitting(record: Json, order: Iterable[int]) -> Iterator[str]:
+        taken = {normalise(part["text"]) for part in [*record["context"], *record["candidates"]]}
+        for place in order:
+            each = pool[place]
+            # What was said in a dev or test dialogue must not reach a model through a training item.
+            is_allowed = each.for_training or record["split"] != TRAIN
+            if is_allowed and each.group != record["group"] and texts[place] not in taken:
+                taken.add(texts[place])
+                yield each.text
+
+    for batch in batched(records, 100):
+        queries = vectoriser.transform([normalise(record["context"][-1]["text"]) for record in batch])
+        for record, likeness in zip(batch, (queries @ index).toarray(), strict=True):
+            found = islice(fitting(record, np.argsort(-likeness, kind="stable")), wanted)
+            more = [{"id": f"m{number}", "text": text} for number, text in enumerate(found)]
+            yield record | {"candidates": [*record["candidates"], *more]}
+
+
+def choose(shortlist: Json, prediction: Json | None, settings: Settings, losses: Losses) -> Json:
+    real, *found = shortlist["candidates"]
+    wanted = settings.candidates - 1
+    retrieved = found[: wanted // 2 if prediction else wanted]
+    ranked = []
+    if prediction:
+        ranked = sorted(found[len(retrieved) :], key=lambda each: -prediction["scores"][each["id"]])
+        ranked = ranked[: wanted - len(retrieved)]
+    losses[_("Contexts with fewer candidates than asked, as the pool is small: {count}.")] += (
+        len(found) < wanted
+    )
+    mined = [each | {"id": f"r{number}"} for number, each in enumerate([*retrieved, *ranked], start=1)]
+    sources = {
+        each["id"]: "ranker" if place >= len(retrieved) else "retrieval" for place, each in enumerate(mined)
+    }
+    return shortlist | {
+        "candidates": [real, *mined],
+        "meta": (shortlist.get("meta") or {}) | {"mined": sources},
+    }

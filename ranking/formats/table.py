@@ -1,0 +1,164 @@
+"""A row for each candidate, with a column for each annotator; or a row for each vote."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+
+from annotation.domain import Json
+from annotation.domain.files import Source
+from annotation.domain.formats import Losses
+from annotation.domain.headers import Header, Role
+from annotation.domain.json_text import parse_cell
+from annotation.domain.jsonl import to_json
+from annotation.domain.layouts import (
+    ANNOTATOR,
+    ENVELOPE,
+    FINAL,
+    ID,
+    Layout,
+    Line,
+    as_switch,
+    envelope_of,
+    table_writers,
+    the_one,
+)
+from annotation.domain.problems import Problem, located
+from annotation.domain.problems import gettext_noop as _
+from annotation.domain.spools import grouped
+from ranking.domain.records import USER
+from ranking.domain.rules import SYMBOLS
+from ranking.formats.cells import GRADE, VOTES, as_number, speaker_of, votes_in
+
+_REPLY = "candidate|reply|response|応答(候補|文)?|(返答|発話)?候補|返答|返事"
+_ROLES = {
+    "id": ID,
+    "context": Role(
+        _("Context"),
+        "context|history|prompt|文脈|コンテキスト|(対話|会話)履歴|(ユーザー?)?発話",
+        required=True,
+    ),
+    "candidate": Role(_("Candidate"), rf"({_REPLY})(text|\d+)?", required=True, many=True),
+    "candidate_id": Role(_("Candidate's id"), f"({_REPLY})id"),
+    "annotator": ANNOTATOR,
+    "grade": GRADE,
+    "votes": VOTES,
+    "used": Role(_("Used by the system"), "used|採用|使用"),
+    "system_score": Role(_("The system's score"), "systemscore|システムスコア"),
+    "score": Role(_("Score"), "score|スコア|得点"),
+    "correct": Role(_("Correct"), "correct|正解"),
+    "final": FINAL,
+    **ENVELOPE,
+}
+_DETAILS: dict[str, Callable[[str], object]] = {
+    **dict.fromkeys(("used", "correct", "final"), as_switch),
+    **dict.fromkeys(("system_score", "score"), as_number),
+}
+_EXAMPLE = [
+    ["id", "context", "candidate", "annotator A", "annotator B", "annotator C"],
+    ["c1", "雨が降ってきた", "傘は持ってる？", "○", "○", "△"],
+    ["c1", "雨が降ってきた", "カレーが好きです", "×", "×", "×"],
+    ["c2", "system: 休みは何をしますか？\nuser: 山に登ります", "どこの山ですか？", "", "", ""],
+    ["c2", "system: 休みは何をしますか？\nuser: 山に登ります", "海は広いですね", "", "", ""],
+]
+
+
+def _records(
+    lines: Iterator[Line], header: Header, file: Source, losses: Losses
+) -> Iterator[tuple[int, Json]]:
+    for _key, rows in grouped(_keyed(lines)):
+        own = [Line(*row) for row in rows]
+        if not (context := the_one(own, "context")):
+            raise Problem("This field is required.").at(line=own[0].number, field="context")
+        yield own[0].number, envelope_of(own) | {"context": _turns(context), "candidates": _candidates(own)}
+
+
+def _keyed(lines: Iterator[Line]) -> Iterator[tuple[str, Line]]:
+    """A row with neither id nor context goes on from the one above, as under a merged cell."""
+    key, context = "", None
+    for line in lines:
+        cells = line.cells
+        if "id" in cells:
+            key = to_json(cells["id"].strip())
+        elif cells.get("context", context) != context or "group" in cells:
+            key = to_json([cells.get("group"), cells.get("context", context)])
+        context = cells.get("context", context)
+        yield key, line
+
+
+def _candidates(lines: list[Line]) -> list[Json]:
+    rows: dict[tuple[str, str, int], list[Line]] = defaultdict(list)
+    seen: Counter[tuple[str, str, str]] = Counter()
+    for line in lines:
+        cells = line.cells
+        texts = list(cells.get("candidate", {}).values())
+        if not texts:
+            raise Problem("This field is required.").at(line=line.number, field="candidate")
+        if len(texts) > 1 and cells.keys() & {"grade", "votes", "candidate_id", *_DETAILS}:
+            problem = Problem("This row has several candidates, so it is unclear which one is graded.")
+            raise problem.at(line=line.number)
+        for text in texts:
+            key = cells.get("candidate_id", "").strip()
+            # A reply that is listed twice is two candidates, and each person grades both.
+            occurrence = seen[key, text, cells.get("annotator", "")]
+            seen[key, text, cells.get("annotator", "")] += 1
+            rows[key, text, 0 if key else occurrence].append(line)
+    candidates = []
+    for (key, text, _occurrence), own in rows.items():
+        candidate: Json = {
+            "id": key or None,
+            "text": text,
+            "votes": [vote for line in own for vote in votes_in(line)],
+        }
+        for name, parse in _DETAILS.items():
+            if cell := the_one(own, name):
+                with located(line=own[0].number, field=name):
+                    candidate[name] = parse(cell)
+        candidates.append(candidate)
+    return candidates
+
+
+def _turns(cell: str) -> list[Json]:
+    """Lines that begin with their speaker; or what the user said; or, for anything else, JSON."""
+    if isinstance(listed := parse_cell(cell), list) and listed and isinstance(listed[0], dict):
+        return listed
+    turns: list[Json] = []
+    for line in re.split(r"\r\n?|\n", cell.strip()):
+        found = re.fullmatch(r"(.{1,12}?)[:：]\s*(.*)", line)
+        if found and (speaker := speaker_of(found[1])):
+            turns.append({"speaker": speaker, "text": found[2]})
+        elif not turns:
+            return [{"speaker": USER, "text": cell}]
+        elif line.strip():
+            turns[-1]["text"] += f"\n{line}"
+    return turns
+
+
+def _rows(record: Json) -> Iterator[Json]:
+    context = "\n".join(f"{turn['speaker']}: {turn['text']}" for turn in record["context"])
+    if _turns(context) != record["context"]:
+        context = to_json(record["context"])
+    for candidate in record["candidates"]:
+        cells = {"context": context, "candidate_id": candidate["id"], "candidate": candidate["text"]}
+        for name in _DETAILS.keys() & candidate.keys():
+            value = candidate[name]
+            cells[name] = to_json(value) if isinstance(value, bool) else value
+        for vote in candidate.get("votes") or [None]:
+            yield cells | ({"annotator": vote["annotator"], "grade": SYMBOLS[vote["label"]]} if vote else {})
+
+
+LAYOUT = Layout("candidates", _("Contexts and candidates"), _ROLES, _records, _EXAMPLE)
+WRITERS = table_writers(
+    [
+        "context",
+        "candidate_id",
+        "candidate",
+        "annotator",
+        "grade",
+        "score",
+        "correct",
+        "final",
+        "used",
+        "system_score",
+    ],
+    _rows,
+)
