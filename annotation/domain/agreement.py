@@ -3,8 +3,8 @@
 All are sums over units, so a project of any size is read once and never held in memory.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Mapping, Sequence
 from itertools import accumulate
 
 from annotation.domain import Json
@@ -20,11 +20,9 @@ class Coincidences:
     def __init__(self) -> None:
         self._voices: dict[tuple[str, str], float] = defaultdict(float)  # one's own label comes first
 
-    def add_unit(self, labels: Mapping[str, int]) -> None:
-        others = sum(labels.values()) - 1
-        for label, count in labels.items():
-            if others:
-                self.add_voice(label, labels, count / others)
+    def add_half_of(self, other: "Coincidences") -> None:
+        for pair, weight in other._voices.items():
+            self._voices[pair] += weight / 2
 
     def add_voice(self, label: str, labels: Mapping[str, int], weight: float) -> None:
         """Only the pairs of one person, who gave `label`, with the others in `labels`."""
@@ -74,23 +72,23 @@ class SpanOverlap:
     """F1 between every two people who tagged the same text, summed before dividing."""
 
     def __init__(self) -> None:
-        self.shared: Counter[str] = Counter()
-        self.given: Counter[str] = Counter()
+        self.shared: dict[str, int] = defaultdict(int)
+        self.given: dict[str, int] = defaultdict(int)
 
-    def add_text(self, everyone: Mapping[Mark, int], people: int) -> None:
-        """All pairs of the people who tagged one text. `everyone` counts who gave each span."""
-        for (label, _place), count in everyone.items():
-            self.shared[label] += count * (count - 1)
-            self.given[label] += count * (people - 1)
+    def add(self, other: "SpanOverlap") -> None:
+        for label, given in other.given.items():
+            self.given[label] += given
+            self.shared[label] += other.shared[label]
 
-    def add_voice(self, own: Iterable[Mark], everyone: Mapping[Mark, int], people: int) -> None:
+    def add_voice(self, own: set[Mark], everyone: Mapping[Mark, int], people: int) -> None:
         """The pairs of one person with each of the others. `everyone` counts that person's spans too."""
-        for mark in own:
-            self.shared[mark[0]] += 2 * (everyone[mark] - 1)
-            self.given[mark[0]] += people - 2  # once for each other person, less the count below
         for mark, count in everyone.items():
+            if mark in own:
+                self.shared[mark[0]] += 2 * (count - 1)
+                count += people - 2  # their own span is in a pair with each other person
             self.given[mark[0]] += count
 
     def figures(self) -> Json:
         labels = {label: self.shared[label] / given for label, given in sorted(self.given.items()) if given}
-        return {"span_f1": self.shared.total() / self.given.total() if labels else None, "slots": labels}
+        f1 = sum(self.shared.values()) / sum(self.given.values()) if labels else None
+        return {"span_f1": f1, "slots": labels}

@@ -1,13 +1,17 @@
 """The figures of a project and of each annotator, gathered item by item."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from statistics import median
+from typing import TypeVar
 
 from annotation.domain import Json
 from annotation.domain.agreement import Coincidences, Mark, SpanOverlap
 from annotation.domain.gold import Marks
+
+T = TypeVar("T")
 
 ENOUGH_TO_JUDGE = 10
 """No one is flagged, or given a reliability, on fewer answers."""
@@ -30,18 +34,28 @@ class _Tally:
     def __init__(self) -> None:
         self.answers = self.passes = self.prompted = 0
         self.compared = 0  # answers that could be held against someone else's
-        self.labels: Counter[str] = Counter()
-        self.labels_of_all: Counter[str] = Counter()  # on the same units, with their own
+        self.labels: dict[str, int] = defaultdict(int)
+        self.labels_of_all: dict[str, int] = defaultdict(int)  # on the same units, with their own
         self.coincidences, self.spans = Coincidences(), SpanOverlap()
 
+    def add(self, person: "_Tally") -> None:
+        """A project is the sum of its people, in which each pair comes twice. To F1 that is all the same."""
+        self.answers += person.answers
+        self.passes += person.passes
+        self.prompted += person.prompted
+        for label, count in person.labels.items():
+            self.labels[label] += count
+        self.coincidences.add_half_of(person.coincidences)
+        self.spans.add(person.spans)
+
     def figures(self, scale: Sequence[str], skips: int, seconds: Sequence[float], gold: Marks) -> Json:
-        total = self.labels.total()
+        total = sum(self.labels.values())
         return {
             "answers": self.answers,
             "with_suggestion": self.prompted,
             "agreement": self.coincidences.figures(scale) | self.spans.figures(),
             "gold": gold._asdict() | {"accuracy": gold.accuracy},
-            "shares": {label: count / total for label, count in self.labels.most_common()},
+            "shares": {label: count / total for label, count in Counter(self.labels).most_common()},
             "pass_rate": self.passes / self.answers if self.answers else None,
             "skip_rate": skips / (skips + self.answers) if skips + self.answers else None,
             "seconds": median(seconds) if seconds else None,
@@ -55,18 +69,18 @@ class _Tally:
 
     def gives_one_answer(self) -> bool:
         """Where most things deserve one label, giving it every time proves nothing."""
-        of_others = self.labels_of_all - self.labels
+        own = Counter(self.labels)
+        of_others = Counter(self.labels_of_all) - own
         if self.answers < ENOUGH_TO_JUDGE or not of_others:
             return False
-        [(label, count)] = self.labels.most_common(1)
+        [(label, count)] = own.most_common(1)
         others_vary = of_others[label] < WHERE_OTHERS_VARY * of_others.total()
-        return count >= ONE_ANSWER * self.labels.total() and others_vary
+        return count >= ONE_ANSWER * own.total() and others_vary
 
 
 class Survey:
     def __init__(self) -> None:
         self.items = 0
-        self.project = _Tally()
         self.people: dict[str, _Tally] = defaultdict(_Tally)
 
     def add(self, annotators: Collection[str], seen: Observations, prompted: Collection[str] = ()) -> None:
@@ -74,39 +88,29 @@ class Survey:
         self.items += 1
         is_compared = len(annotators) - len(prompted) > 1
         for name in annotators:
-            for tally in (self.project, self.people[name]):
-                tally.answers += 1
-                tally.passes += name in seen.passes
-                tally.prompted += name in prompted
-                tally.compared += is_compared and name not in prompted
+            person = self.people[name]
+            person.answers += 1
+            person.passes += name in seen.passes
+            person.prompted += name in prompted
+            person.compared += is_compared and name not in prompted
         for unit in seen.units:
-            self._count(unit)
-            self._compare({name: label for name, label in unit.items() if name not in prompted})
-        self._compare_spans({name: marks for name, marks in seen.spans.items() if name not in prompted})
+            self._add_unit(unit, prompted)
+        spans = _without(prompted, seen.spans)
+        if len(spans) > 1:
+            everyone = _count(chain(*spans.values()))
+            for name, marks in spans.items():
+                self.people[name].spans.add_voice(marks, everyone, len(spans))
 
-    def _count(self, unit: Mapping[str, str]) -> None:
-        labels = Counter(unit.values()).items()
+    def _add_unit(self, unit: Mapping[str, str], prompted: Collection[str]) -> None:
+        labels, independent = _count(unit.values()), _without(prompted, unit)
+        compared = _count(independent.values()) if prompted else labels
         for name, label in unit.items():
             person = self.people[name]
             person.labels[label] += 1
-            self.project.labels[label] += 1
-            for other, count in labels:
+            for other, count in labels.items():
                 person.labels_of_all[other] += count
-
-    def _compare(self, unit: Mapping[str, str]) -> None:
-        if len(unit) > 1:
-            labels = Counter(unit.values())
-            self.project.coincidences.add_unit(labels)
-            weight = 2 / (len(unit) - 1)  # a pair holds two values
-            for name, label in unit.items():
-                self.people[name].coincidences.add_voice(label, labels, weight)
-
-    def _compare_spans(self, spans: Mapping[str, set[Mark]]) -> None:
-        if len(spans) > 1:
-            everyone = Counter(mark for marks in spans.values() for mark in marks)
-            self.project.spans.add_text(everyone, len(spans))
-            for name, marks in spans.items():
-                self.people[name].spans.add_voice(marks, everyone, len(spans))
+            if name in independent and len(independent) > 1:
+                person.coincidences.add_voice(label, compared, 2 / (len(independent) - 1))  # two to a pair
 
     def figures(
         self,
@@ -115,9 +119,10 @@ class Survey:
         seconds: Mapping[str, list[float]],
         gold: Mapping[str, Marks] | None = None,
     ) -> Json:
-        gold, rushing, annotators = gold or {}, _rushing(seconds), {}
+        gold, rushing, project, annotators = gold or {}, _rushing(seconds), _Tally(), {}
         for name in sorted({*self.people, *skips, *gold}):
             person = self.people[name]
+            project.add(person)
             own = person.figures(scale, skips.get(name, 0), seconds.get(name, []), gold.get(name, Marks()))
             annotators[name] = own | {
                 "reliability": person.reliability(own["agreement"]),
@@ -126,8 +131,20 @@ class Survey:
             }
         all_seconds = [each for times in seconds.values() for each in times]
         all_gold = Marks(*map(sum, zip(*gold.values(), strict=True)))
-        whole = self.project.figures(scale, sum(skips.values()), all_seconds, all_gold)
+        whole = project.figures(scale, sum(skips.values()), all_seconds, all_gold)
         return {"items": self.items, **whole, "annotators": annotators}
+
+
+def _count(things: Iterable[T]) -> dict[T, int]:
+    """As a Counter, which takes several times as long to make for three things."""
+    counts: dict[T, int] = {}
+    for thing in things:
+        counts[thing] = counts.get(thing, 0) + 1
+    return counts
+
+
+def _without(names: Collection[str], by_name: Mapping[str, T]) -> Mapping[str, T]:
+    return {name: each for name, each in by_name.items() if name not in names} if names else by_name
 
 
 def _rushing(seconds: Mapping[str, Sequence[float]]) -> set[str]:

@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast
+from pydantic_core import from_json
 
-from annotation.domain import Json
 from annotation.domain.batches import BATCH, batched
 from annotation.domain.judgments import Judgments, Verdict
 from annotation.domain.splits import TRAIN
@@ -50,11 +51,13 @@ def _merged(project: Project, gathered: Iterable[Gathered]) -> Iterator[Judged]:
 def _gather(project: Project, items: Sequence[Item], names: dict[int, str]) -> Iterator[Gathered]:
     """`names` gains the annotators that it lacks."""
     ids = [item.pk for item in items]
-    answers: dict[int, dict[int, Json]] = defaultdict(dict)
+    answers: dict[int, dict[int, str]] = defaultdict(dict)
     prompted: dict[int, list[int]] = defaultdict(list)
     counted = Answer.objects.filter(assignment__item__in=ids, assignment__state=Seat.SUBMITTED)
     columns = [f"assignment__{name}" for name in ("item", "member", "saw_suggestion")]
-    for item_id, member_id, saw_suggestion, value in counted.values_list(*columns, "value"):
+    # Parsing is most of the cost. It is far less with this parser, and with one item's objects alive at once.
+    as_text = Cast("value", TextField())
+    for item_id, member_id, saw_suggestion, value in counted.values_list(*columns, as_text):
         answers[item_id][member_id] = value  # the newest revision comes last
         if saw_suggestion:
             prompted[item_id].append(member_id)
@@ -62,7 +65,8 @@ def _gather(project: Project, items: Sequence[Item], names: dict[int, str]) -> I
     if unnamed := {member_id for own in answers.values() for member_id in own if member_id not in names}:
         names |= annotator_names(project, unnamed)
     for item in items:
-        by_name = dict(sorted((names[member_id], value) for member_id, value in answers[item.pk].items()))
+        texts = sorted((names[member_id], text) for member_id, text in answers[item.pk].items())
+        by_name = {name: from_json(text) for name, text in texts}
         saw = {names[member_id] for member_id in prompted[item.pk]}
         yield item, Judgments(item.content, by_name, finals.get(item.pk), item.split == TRAIN, saw)
 

@@ -1,4 +1,3 @@
-from collections import Counter
 from itertools import combinations
 
 import krippendorff
@@ -7,15 +6,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annotation.domain.agreement import Coincidences
 from annotation.domain.survey import Observations, Survey
 
 
 def figures(units, scale="XTO"):
-    matrix = Coincidences()
+    survey = Survey()
     for unit in units:
-        matrix.add_unit(Counter(unit))
-    return matrix.figures(scale)
+        by_name = {str(number): label for number, label in enumerate(unit)}
+        survey.add(by_name, Observations([by_name]))
+    return survey.figures(scale, {}, {})["agreement"]
 
 
 @given(st.lists(st.text("XTO", max_size=6), max_size=10))
