@@ -26,6 +26,12 @@ def secret_key(home: Path) -> str:
         return path.read_text()
 
 
+def replace_secret_key(home: Path, key: str) -> None:
+    with FileLock(home / "secret-key.lock"):
+        (home / "secret-key").touch(mode=0o600)
+        (home / "secret-key").write_text(key)
+
+
 def file_storage(place: str) -> dict[str, Any]:
     """Django's storage for a folder, or for `s3://BUCKET/PREFIX` with boto3's own AWS_… variables."""
     if place.startswith("s3://"):

@@ -9,6 +9,7 @@ from hypothesis import HealthCheck, settings
 
 from annotation.accounts.tokens import issue_token
 from annotation.accounts.users import ensure_user
+from annotation.home import file_storage
 from annotation.projects.members import add_member
 from annotation.projects.models import Project
 from benchmarks.servers import throwaway_servers
@@ -51,6 +52,13 @@ def on_servers(servers):
     """The environment of an installation on an empty PostgreSQL database and Redis."""
     postgres, redis = servers
     return {"DATABASE_URL": postgres.new_database(), "BROKER_URL": redis.url}
+
+
+@pytest.fixture
+def own_files(settings, tmp_path):
+    """An empty storage, where the one in the tests' home holds what earlier tests stored."""
+    settings.STORAGES = settings.STORAGES | {"default": file_storage(str(tmp_path / "own-files"))}
+    return tmp_path / "own-files"
 
 
 @pytest.fixture

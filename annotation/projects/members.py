@@ -23,6 +23,12 @@ def projects_of(user: User) -> QuerySet[Project]:
     return live_projects().filter(members__user=user, members__active=True)
 
 
+def researched_by(user: User) -> QuerySet[Project]:
+    if user.is_superuser:
+        return live_projects()
+    return live_projects().filter(members__user=user, members__active=True, members__role=Role.RESEARCHER)
+
+
 def membership(user: User, slug: str) -> Member | None:
     """The user's place in a project. An administrator is a researcher of every project."""
     if slug.startswith(DELETED_MARK):

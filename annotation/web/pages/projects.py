@@ -4,7 +4,7 @@ from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import Count
+from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
@@ -12,7 +12,8 @@ from django.utils.translation import gettext as _
 from annotation.accounts.models import User
 from annotation.datasets.splitting import deal_again
 from annotation.jobs.models import State
-from annotation.projects.members import add_member, projects_of
+from annotation.operations.deleting import deleted_for
+from annotation.projects.members import add_member, projects_of, researched_by
 from annotation.projects.models import Project, Role
 from annotation.quality import progress
 from annotation.quality.reconfiguring import save_settings
@@ -31,8 +32,13 @@ def healthz(request: HttpRequest) -> HttpResponse:
 @login_required
 def home(request: HttpRequest) -> HttpResponse:
     assert isinstance(request.user, User)
-    projects = projects_of(request.user).annotate(size=Count("items")).order_by("-pk")
-    return render(request, "annotation/home.html", {"projects": projects})
+    in_use = Count("items", filter=Q(items__withdrawn=False))
+    context = {
+        "projects": projects_of(request.user).annotate(size=in_use).order_by("-pk"),
+        "is_researcher": request.user.is_superuser or researched_by(request.user).exists(),
+        "deletions": deleted_for(request.user),
+    }
+    return render(request, "annotation/home.html", context)
 
 
 @login_required

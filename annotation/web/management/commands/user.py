@@ -2,9 +2,11 @@ from argparse import ArgumentParser, Namespace
 
 from django.db import transaction
 
+from annotation.accounts.models import User
 from annotation.accounts.tokens import issue_token
-from annotation.accounts.users import ensure_user, password_path
+from annotation.accounts.users import ensure_user, password_path, reset_password
 from annotation.domain.problems import Problem
+from annotation.operations import audit
 from annotation.projects.members import add_member
 from annotation.projects.models import Role
 from annotation.web import console
@@ -12,10 +14,10 @@ from annotation.web.addresses import link_to
 
 
 class Command(console.Command):
-    help = "Add an account, or give an existing one a role, a token and a password link"
+    help = "Add an account or give it a role, a token and a password link; or reset its password"
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("action", choices=["add"])
+        parser.add_argument("action", choices=["add", "reset"], help="reset ends its password and tokens")
         parser.add_argument("name")
         parser.add_argument("--project")
         parser.add_argument("--role", choices=Role.values, help="in that project (default: annotator)")
@@ -27,6 +29,18 @@ class Command(console.Command):
 
     @transaction.atomic
     def run(self, options: Namespace) -> None:
+        (self.add if options.action == "add" else self.reset)(options)
+
+    def reset(self, options: Namespace) -> None:
+        user = User.objects.filter(username=User.normalize_username(options.name), is_active=True).first()
+        if user is None:
+            raise Problem("There is no account “{name}”.", name=options.name)
+        link = link_to(reset_password(user))
+        audit.record(None, "reset password", detail=user.username)
+        text = f"Set the password of {user.username} within three days: {link}"
+        self.result(options, {"user": user.username, "password_link": link}, text)
+
+    def add(self, options: Namespace) -> None:
         user = ensure_user(options.name)
         if (
             user.chose_own_name
