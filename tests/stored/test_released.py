@@ -1,0 +1,61 @@
+"""What version 0.1.0 stored still opens. `make.py` made the archive with that version."""
+
+import json
+import tarfile
+from pathlib import Path
+
+import pytest
+from django.core.files.storage import default_storage
+from django.test import Client
+
+from tests.installation import Installation
+from tests.samples import write
+
+
+@pytest.fixture
+def released(tmp_path):
+    with tarfile.open(Path(__file__).with_name("0.1.0.tar.xz")) as archive:
+        archive.extractall(tmp_path, filter="data")
+    installation = Installation(tmp_path)
+    installation.expected = json.loads((tmp_path / "expected.json").read_text())
+    return installation
+
+
+def close_to(expected):
+    if isinstance(expected, dict):
+        return {name: close_to(value) for name, value in expected.items()}
+    return pytest.approx(expected, abs=1e-3) if isinstance(expected, float) else expected
+
+
+def test_it_migrates_in_place_and_its_models_predict_as_they_did(released):
+    assert {slug: released.export(slug) for slug in ("nlu", "ranking")} == released.expected["exports"]
+    for run in released.expected["runs"]:
+        asked = write(released.folder / "a.jsonl", run["records"])
+        lines = released.run("predict", run["project"], asked, "--run", run["run"]).splitlines()
+        for now, then in zip(map(json.loads, lines), run["predictions"], strict=True):
+            assert {name: now[name] for name in then} == close_to(then)
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_backup_in_its_shape_is_migrated_as_it_is_restored(
+    released, command, export, browser_of, own_files
+):
+    # `shell` does not migrate first, as our own commands do.
+    imports = "from annotation.operations.backups import *"
+    released.run("shell", "--no-imports", "-c", f"{imports}; back_up(Path('old.zip'), Progress())")
+    command("restore", released.folder / "old.zip")
+
+    expected = released.expected
+    assert {slug: export(slug=slug) for slug in ("nlu", "ranking")} == expected["exports"]
+    assert default_storage.listdir("runs")[0]
+    for run in expected["runs"]:
+        metrics = json.loads(command("evaluate", run["project"], "--run", run["run"], "--json"))
+        assert {name: metrics[name] for name in run["metrics"]} == close_to(run["metrics"])
+    script = Client(headers={"Authorization": f"Token {expected['token']}"})
+    assert script.post("/api/v1/projects/nlu/work/").json()["assignment"] == expected["held"]
+    command("user", "add", "a", "--admin")
+    client = browser_of(None, name="a")
+    for run in expected["runs"]:
+        slug = run["project"]
+        for page in ("", f"runs/{run['run']}/", f"{slug}/dashboard/?run={run['run']}"):
+            assert client.get(f"/p/{slug}/{page}").status_code == 200
