@@ -55,7 +55,9 @@ def first_job(site):
 def test_the_wheel_serves_and_trains_and_contacts_no_other_host(tmp_path):
     site = FromWheel(tmp_path)
     site.install()
-    assert str(tmp_path) in site.run("shell", "-c", "import nlu; print(nlu.__file__)")
+    look_up = "import nlu, socket; print(nlu.__file__, socket.getaddrinfo('127.0.0.1', 0))"
+    assert str(tmp_path) in site.run("shell", "-c", look_up)
+    assert (tmp_path / "hosts").read_text() == "127.0.0.1\n"  # so the watch works
     with site.serving("--demo"), requests.Session() as browser:
         browser.headers["Accept-Language"] = "ja"
         browser.get(f"{site.url}/sign-in/")

@@ -16,8 +16,8 @@ from tests.installation import Installation
 
 SMALL = {"nlu": ["attention-rnn", "fast"], "ranking": ["lstm-encoder"]}
 SIZES = {
-    "attention-rnn": ["--set", "hidden_size=16", "--set", "attention_size=8", "--set", "vector_size=16", "--set", "epochs=8"],
-    "lstm-encoder": ["--set", "encoder_size=8", "--set", "ranker_size=8", "--set", "epochs=3", "--vectors", "v"],
+    "attention-rnn": "--set hidden_size=16 --set attention_size=8 --set vector_size=16 --set epochs=8",
+    "lstm-encoder": "--set encoder_size=8 --set ranker_size=8 --set epochs=3 --vectors v",
 }
 
 
@@ -52,7 +52,9 @@ def make(site):
     for slug, models in SMALL.items():
         asked = records[slug][:3]
         for model in models:
-            run = json.loads(site.run("train", slug, "--model", model, "--json", *SIZES.get(model, [])))
+            run = json.loads(
+                site.run("train", slug, "--model", model, "--json", *SIZES.get(model, "").split())
+            )
             lines = site.run("predict", slug, samples.write(site.folder / "a.jsonl", asked)).splitlines()
             runs.append(
                 run | {"project": slug, "records": asked, "predictions": list(map(json.loads, lines))}
