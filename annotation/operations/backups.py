@@ -25,12 +25,11 @@ from annotation.home import replace_secret_key
 from annotation.jobs import storage
 from annotation.jobs.attempts import Progress
 from annotation.operations import tables
-from annotation.training import checkpoints
 from annotation.training.models import Run
 
 FORMAT = 1
 MANIFEST, FILES = "marubatsu-backup.json", "files/"
-_CHECKPOINTS = f"{checkpoints.SHELF}/"  # they are large, and replaced while a backup runs
+_CHECKPOINTS = "checkpoints/"  # they are large, and replaced while a backup runs
 
 
 def back_up(path: Path, progress: Progress) -> Json:
