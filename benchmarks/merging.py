@@ -65,7 +65,7 @@ def _correlations(turns: Sequence[Turn], seed: int, by_dialogue: bool) -> dict[s
         cut.append(turn.of(people[:VOTES]))
         panels.append(turn.of(people[-PANEL:]))
     true_scores, true_verdicts = _labels(consensus.merge, panels)
-    found = {}
+    found: dict[str, tuple[float, ...]] = {}
     for method, merge in (("plain", consensus.merge), ("reliability", consensus.merge_by_reliability(cut))):
         scores, verdicts = _labels(merge, cut)
         same = fmean(ours == theirs for ours, theirs in zip(verdicts, true_verdicts, strict=True))

@@ -83,6 +83,13 @@ class Survey:
         self.items = 0
         self.people: dict[str, _Tally] = defaultdict(_Tally)
 
+    @property
+    def project(self) -> _Tally:
+        whole = _Tally()
+        for person in self.people.values():
+            whole.add(person)
+        return whole
+
     def add(self, annotators: Collection[str], seen: Observations, prompted: Collection[str] = ()) -> None:
         """Those who were `prompted` by a suggestion count everywhere but in agreement."""
         self.items += 1
@@ -119,10 +126,9 @@ class Survey:
         seconds: Mapping[str, list[float]],
         gold: Mapping[str, Marks] | None = None,
     ) -> Json:
-        gold, rushing, project, annotators = gold or {}, _rushing(seconds), _Tally(), {}
+        gold, rushing, annotators = gold or {}, _rushing(seconds), {}
         for name in sorted({*self.people, *skips, *gold}):
             person = self.people[name]
-            project.add(person)
             own = person.figures(scale, skips.get(name, 0), seconds.get(name, []), gold.get(name, Marks()))
             annotators[name] = own | {
                 "reliability": person.reliability(own["agreement"]),
@@ -131,7 +137,7 @@ class Survey:
             }
         all_seconds = [each for times in seconds.values() for each in times]
         all_gold = Marks(*map(sum, zip(*gold.values(), strict=True)))
-        whole = project.figures(scale, sum(skips.values()), all_seconds, all_gold)
+        whole = self.project.figures(scale, sum(skips.values()), all_seconds, all_gold)
         return {"items": self.items, **whole, "annotators": annotators}
 
 
