@@ -2,6 +2,8 @@
 
 import hashlib
 
+from annotation.domain import Json
+from annotation.domain.problems import Problem
 from annotation.domain.splits import TRAIN
 from annotation.work.models import Assignment, Suggestion
 
@@ -11,9 +13,22 @@ WITHHELD_ONE_IN = 5
 def attach(seat: Assignment) -> None:
     """Dev and test labels must owe nothing to a model."""
     item = seat.item
-    if item.split == TRAIN and (found := Suggestion.objects.filter(item=item).first()):
+    found = Suggestion.objects.filter(item=item).first() if item.split == TRAIN else None
+    if found and _is_still_valid(seat, found.value):
         seat.suggestion = found.value
         seat.saw_suggestion = not is_withheld(item.pk)
+
+
+def _is_still_valid(seat: Assignment, value: Json) -> bool:
+    """The labels may have changed since a worker made it, and Enter must never be refused."""
+    assert seat.member and seat.layout is not None
+    project = seat.member.project
+    shown = project.kind.present_answer(seat.layout, value)
+    try:
+        project.kind.clean_answer(project, seat.item.content, seat.layout, shown)
+    except Problem:
+        return False
+    return True
 
 
 def is_withheld(item_id: int) -> bool:

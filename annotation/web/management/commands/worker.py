@@ -1,5 +1,6 @@
 from argparse import ArgumentParser, Namespace
 
+from annotation.assistance.watching import watch_projects
 from annotation.jobs.models import DEFAULT, QUEUES
 from annotation.jobs.workers import run_worker
 from annotation.quality.scoring import resend_lost_requests
@@ -7,7 +8,7 @@ from annotation.web import console
 
 
 class Command(console.Command):
-    help = "Run one Celery worker: `default` scores and imports, `gpu` trains"
+    help = "Run one Celery worker: `default` scores and imports, `gpu` trains and suggests"
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--queue", choices=QUEUES, required=True)
@@ -15,5 +16,5 @@ class Command(console.Command):
     def run(self, options: Namespace) -> None:
         self.say(f"Serving the {options.queue} queue.")
         run_worker(
-            options.queue, also_sweep=resend_lost_requests if options.queue == DEFAULT else lambda: None
+            options.queue, also_sweep=resend_lost_requests if options.queue == DEFAULT else watch_projects
         )

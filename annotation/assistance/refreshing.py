@@ -1,0 +1,97 @@
+"""The job that predicts the open training items, to fill in their suggestions and to order them."""
+
+from collections.abc import Sequence
+
+from django.db import transaction
+from django.db.models import Case, Exists, OuterRef, QuerySet, When
+
+from annotation.assistance.models import Options
+from annotation.assistance.retraining import labelled_for_training
+from annotation.domain import Json
+from annotation.domain.batches import batched
+from annotation.domain.judgments import Judgments
+from annotation.domain.problems import gettext_noop as _
+from annotation.domain.selection import interleave, order_by_worth
+from annotation.domain.splits import TRAIN
+from annotation.jobs.attempts import Progress
+from annotation.jobs.models import Job
+from annotation.projects.models import Item, Project
+from annotation.training.predicting import predict
+from annotation.work.models import Assignment, Seat, Suggestion
+
+
+def refresh(job: Job, progress: Progress) -> Json:
+    project, basis = job.project, job.payload
+    run = project.runs.filter(pk=basis.get("run")).first()
+    waiting = (
+        _with_seats(project, Seat.OPEN, Seat.LEASED).filter(split=TRAIN) if basis else Item.objects.none()
+    )
+    contents = dict(waiting.values_list("pk", "content"))
+    predictions = {}
+    if run and contents:
+        found = predict(run, ({**content, "id": str(pk)} for pk, content in contents.items()), progress)
+        predictions = dict(zip(contents, found, strict=True))
+
+    suggested = 0
+    if run and basis["suggest"]:
+        progress.begin(_("Saving the suggestions"))
+        for batch in batched(predictions.items()):
+            suggested += _suggest(project, run.pk, batch)
+            progress.report()
+        Suggestion.objects.filter(item__project=project).exclude(run_number=run.pk).delete()
+
+    progress.begin(_("Ordering the items"))
+    order = _order(project, contents, predictions) if basis.get("order") else []
+    _prioritise(project, order, progress)
+    return {"suggested": suggested, "ordered": len(order)}
+
+
+def _with_seats(project: Project, *states: Seat) -> QuerySet[Item]:
+    seats = Assignment.objects.filter(item=OuterRef("pk"), state__in=states, gold_use="")
+    return project.items.filter(Exists(seats)).order_by("pk")
+
+
+@transaction.atomic
+def _suggest(project: Project, run_number: int, predictions: Sequence[tuple[int, Json]]) -> int:
+    """The switch and the labels are read under the lock, since either may have changed meanwhile."""
+    project.lock()
+    if not Options.of(project).suggest:
+        return 0
+    kind = project.kind
+    sample = Item.objects.get(pk=predictions[0][0])
+    layout = kind.lay_out(Judgments(sample.content), sample.overlap, project.rules)
+    rename, screen = kind.current_names(project), kind.present(project, sample.content, layout)
+    rows = [
+        Suggestion(item_id=pk, value=value, run_number=run_number)
+        for pk, prediction in predictions
+        if (value := kind.assistance.suggest(rename(prediction), screen))
+    ]
+    Suggestion.objects.filter(item__in=[pk for pk, prediction in predictions]).delete()
+    return len(Suggestion.objects.bulk_create(rows))
+
+
+def _order(project: Project, contents: dict[int, Json], predictions: dict[int, Json]) -> list[int]:
+    """The items with open seats. Dev and test keep their share, and their order owes nothing to a model."""
+    kind, ids = project.kind, list(contents)
+    labelled = labelled_for_training(project).values_list("content", flat=True)
+    places = order_by_worth(
+        [kind.texts(content) for content in contents.values()],
+        [kind.assistance.uncertainty(predictions[pk]) if predictions else 1 for pk in ids],
+        [kind.texts(content) for content in labelled.iterator()],
+    )
+    held_out = _with_seats(project, Seat.OPEN).exclude(split=TRAIN).values_list("pk", flat=True)
+    return interleave([ids[place] for place in places], list(held_out))
+
+
+def _prioritise(project: Project, order: Sequence[int], progress: Progress) -> None:
+    """Priorities are below zero, so items that come later wait for the next refresh."""
+    earlier = project.assignments.filter(state=Seat.OPEN, priority__lt=0).values_list("item", flat=True)
+    priorities = {pk: place - len(order) for place, pk in enumerate(order)}
+    priorities |= dict.fromkeys(set(earlier) - priorities.keys(), 0)
+    for batch in batched(priorities, 100):
+        priority = Case(*(When(item=pk, then=priorities[pk]) for pk in batch))
+        # Seats are found by their item, or SQLite would go through all the project's open ones each time.
+        with transaction.atomic():
+            project.lock()
+            Assignment.objects.filter(item__in=batch, state=Seat.OPEN).update(priority=priority)
+        progress.report()

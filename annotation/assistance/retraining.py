@@ -1,0 +1,50 @@
+"""Starting a retrain every so many new labels."""
+
+from django.db.models import QuerySet
+
+from annotation.assistance.models import Options
+from annotation.domain.judgments import Status
+from annotation.domain.splits import DEV, TRAIN
+from annotation.jobs.models import UNFINISHED
+from annotation.projects.models import Item, Project
+from annotation.training.models import Run
+from annotation.training.recipes import Recipe
+from annotation.training.runs import finished_runs, queue_run
+from annotation.training.snapshots import MIN_TRAINING_ITEMS
+
+
+def helping_run(project: Project) -> Run | None:
+    """The newest model. Those of a study count last, since most are baselines."""
+    runs = finished_runs(project)
+    return runs.filter(study=None).first() or runs.first()
+
+
+def labelled_for_training(project: Project) -> QuerySet[Item]:
+    return project.items.filter(split=TRAIN, score__status=Status.LABELLED)
+
+
+def next_retrain_at(project: Project, options: Options) -> int:
+    """The number of labelled training items that starts one."""
+    learnt = 0
+    if (run := helping_run(project)) and (snapshot := run.snapshot):
+        learnt = snapshot.counts[TRAIN] + snapshot.counts[DEV] * snapshot.dev_is_held_out
+    return max(MIN_TRAINING_ITEMS, max(learnt, options.labels_at_retrain) + options.retrain_every)
+
+
+def retrain_if_due(project: Project) -> None:
+    options = Options.of(project)
+    if not options.retrain_every or project.runs.filter(job__state__in=UNFINISHED).exists():
+        return
+    labelled = labelled_for_training(project).count()
+    if labelled < next_retrain_at(project, options):
+        return
+    # Of several workers that notice together, one wins this update.
+    unchanged = Options.objects.filter(project=project, labels_at_retrain=options.labels_at_retrain)
+    if unchanged.update(labels_at_retrain=labelled):
+        queue_run(project, _recipe(project))
+
+
+def _recipe(project: Project) -> Recipe:
+    if run := finished_runs(project).filter(study=None).first():
+        return Recipe(run.model, run.preset, run.params, run.seed, run.vectors)
+    return Recipe(project.kind.assistance.QUICK_MODEL)

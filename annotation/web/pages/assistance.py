@@ -1,0 +1,79 @@
+"""A model's help: its switches, the effect of its suggestions, and the labels that it doubts."""
+
+from datetime import timedelta
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from annotation.assistance import retraining, watching
+from annotation.assistance.doubts import DOUBTS_TASK, request_doubts, rows_of
+from annotation.assistance.effect import EFFECT_TASK
+from annotation.assistance.models import Options
+from annotation.assistance.reports import latest, latest_done, request_report
+from annotation.domain import Json
+from annotation.domain.problems import Problem
+from annotation.jobs.models import DEFAULT
+from annotation.projects.models import Role
+from annotation.web.access import ProjectRequest, page, posted, project_page
+from annotation.web.forms.assistance import AssistanceForm
+
+PER_PAGE = 50
+EFFECT_FRESH_FOR = timedelta(minutes=1)
+
+
+@project_page(tab="assistance")
+def assistance(request: ProjectRequest) -> HttpResponse:
+    project = request.project
+    form = AssistanceForm(posted(request), Options.of(project))
+    if form.is_valid():
+        watching.save_options(form.instance)
+        messages.success(request, _("Saved."))
+        return redirect(request.path)
+    context: Json = {
+        "form": form,
+        "run": retraining.helping_run(project),
+        "refresh": latest(project, watching.REFRESH_TASK),
+    }
+    if (options := Options.of(project)).retrain_every:
+        context["labelled"] = retraining.labelled_for_training(project).count()
+        context["retrain_at"] = retraining.next_retrain_at(project, options)
+    if project.kind.assistance.SUGGESTS:
+        request_report(project, EFFECT_TASK, DEFAULT, EFFECT_FRESH_FOR)
+        context |= {"measuring": latest(project, EFFECT_TASK), "effect": latest_done(project, EFFECT_TASK)}
+    return page(request, "annotation/assistance.html", context)
+
+
+@project_page()
+@require_POST
+def refresh(request: ProjectRequest) -> HttpResponse:
+    watching.request_refresh(request.project)
+    return redirect("assistance", request.project.slug)
+
+
+@project_page(Role.REVIEWER, tab="review")
+def doubts(request: ProjectRequest) -> HttpResponse:
+    project = request.project
+    done = latest_done(project, DOUBTS_TASK)
+    found = done.result["doubts"] if done and done.result else []
+    shown = Paginator(found, PER_PAGE).get_page(request.GET.get("page"))
+    context = {
+        "job": latest(project, DOUBTS_TASK),
+        "done": done,
+        "page": shown,
+        "rows": rows_of(project, list(shown)),
+    }
+    return page(request, "annotation/doubts.html", context)
+
+
+@project_page()
+@require_POST
+def find_doubts(request: ProjectRequest) -> HttpResponse:
+    try:
+        request_doubts(request.project)
+    except Problem as problem:
+        messages.error(request, problem.render(_))
+    return redirect("doubts", request.project.slug)
