@@ -16,6 +16,7 @@ from annotation.domain.splits import TRAIN
 from annotation.jobs.attempts import Progress
 from annotation.jobs.models import Job
 from annotation.projects.models import Item, Project
+from annotation.training.child import device_lock
 from annotation.training.predicting import predict
 from annotation.work.models import Assignment, Seat, Suggestion
 
@@ -29,7 +30,8 @@ def refresh(job: Job, progress: Progress) -> Json:
     contents = dict(waiting.values_list("pk", "content"))
     predictions = {}
     if run and contents:
-        found = predict(run, ({**content, "id": str(pk)} for pk, content in contents.items()), progress)
+        with device_lock(progress):
+            found = predict(run, ({**content, "id": str(pk)} for pk, content in contents.items()), progress)
         predictions = dict(zip(contents, found, strict=True))
 
     suggested = 0
