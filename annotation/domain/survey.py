@@ -34,7 +34,7 @@ class _Tally:
     def __init__(self) -> None:
         self.answers = self.passes = self.prompted = 0
         self.compared = 0  # answers that could be held against someone else's
-        self.labels: dict[str, int] = defaultdict(int)
+        self.labels: Counter[str] = Counter()
         self.labels_of_all: dict[str, int] = defaultdict(int)  # on the same units, with their own
         self.coincidences, self.spans = Coincidences(), SpanOverlap()
 
@@ -43,19 +43,18 @@ class _Tally:
         self.answers += person.answers
         self.passes += person.passes
         self.prompted += person.prompted
-        for label, count in person.labels.items():
-            self.labels[label] += count
+        self.labels += person.labels
         self.coincidences.add_half_of(person.coincidences)
         self.spans.add(person.spans)
 
     def figures(self, scale: Sequence[str], skips: int, seconds: Sequence[float], gold: Marks) -> Json:
-        total = sum(self.labels.values())
+        total = self.labels.total()
         return {
             "answers": self.answers,
             "with_suggestion": self.prompted,
             "agreement": self.coincidences.figures(scale) | self.spans.figures(),
             "gold": gold._asdict() | {"accuracy": gold.accuracy},
-            "shares": {label: count / total for label, count in Counter(self.labels).most_common()},
+            "shares": {label: count / total for label, count in self.labels.most_common()},
             "pass_rate": self.passes / self.answers if self.answers else None,
             "skip_rate": skips / (skips + self.answers) if skips + self.answers else None,
             "seconds": median(seconds) if seconds else None,
@@ -69,13 +68,12 @@ class _Tally:
 
     def gives_one_answer(self) -> bool:
         """Where most things deserve one label, giving it every time proves nothing."""
-        own = Counter(self.labels)
-        of_others = Counter(self.labels_of_all) - own
+        of_others = Counter(self.labels_of_all) - self.labels
         if self.answers < ENOUGH_TO_JUDGE or not of_others:
             return False
-        [(label, count)] = own.most_common(1)
+        [(label, count)] = self.labels.most_common(1)
         others_vary = of_others[label] < WHERE_OTHERS_VARY * of_others.total()
-        return count >= ONE_ANSWER * own.total() and others_vary
+        return count >= ONE_ANSWER * self.labels.total() and others_vary
 
 
 class Survey:
