@@ -50,6 +50,8 @@ class Analysis(Protocol):
     """The figures that two runs are compared by for each label."""
     DECISIVE: str
     """The figure by which an example counts as fixed or broken."""
+    MERGE_RULE: str
+    """How answers become a label, for the method report."""
 
     def fits(self, example: Json, prediction: Json) -> bool:
         """Whether a prediction covers all that the example has a label for."""
@@ -58,9 +60,6 @@ class Analysis(Protocol):
 
     def words(self, row: Json) -> Iterable[str]:
         """Those of a snapshot's row that a tally looks up in `unknown_words`."""
-
-    def merge_rule(self, rules: Any) -> str:
-        """How answers become a label under these rules, in a sentence marked for translation."""
 
     def show(self, example: Json, predictions: Sequence[Json]) -> Json:
         """What the kind's `example.html` needs to set predictions beside the label."""

@@ -53,6 +53,14 @@ def differences(first: np.ndarray, second: np.ndarray) -> list[Json]:
     ]
 
 
+def with_room(difference: Json, first: Json, second: Json) -> Json:
+    """Where all groups changed alike, so do all draws, and the figures' own bounds give the interval."""
+    is_point = difference["value"] and difference["low"] == difference["high"]
+    if not is_point or first["low"] is None or second["low"] is None:
+        return difference
+    return difference | {"low": second["low"] - first["high"], "high": second["high"] - first["low"]}
+
+
 def _draws(groups: int) -> Iterator[np.ndarray]:
     """Batches of how often each group is drawn."""
     random = np.random.default_rng(0)

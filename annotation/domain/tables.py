@@ -38,11 +38,9 @@ class Table:
         self.columns, *self.rows = (
             [Cell(cell) if isinstance(cell, str) else cell for cell in row] for row in (columns, *rows)
         )
-        self.is_number = [any(row[at].numbers for row in self.rows) for at in range(len(self.columns))]
-
-    @property
-    def headings(self) -> list[tuple[Cell, bool]]:
-        return list(zip(self.columns, self.is_number, strict=True))
+        self.is_number = [
+            all(row[at].numbers or not row[at].text for row in self.rows) for at in range(len(self.columns))
+        ]
 
     def sheet(self) -> Iterator[list[str | float | None]]:
         """One number to a cell, so a figure with an interval takes three columns."""

@@ -8,6 +8,7 @@ from annotation.domain import Json
 from annotation.domain.jsonl import read_jsonl, write_jsonl
 from annotation.domain.word_vectors import Vectors
 from annotation.ml.bundle import check_architecture, load_model, save_model
+from annotation.ml.checkpoints import Checkpoints
 from annotation.ml.devices import best_device, describe, explained_memory
 from annotation.ml.events import Report
 from annotation.ml.model import Run, load_trainer, predict, train
@@ -21,12 +22,15 @@ def train_model(request: Json, report: Report) -> Json:
     check_architecture(trainer, request["architecture"])
     folder, output = Path(request["snapshot"]), Path(request["output"])
     vectors = Vectors.load(Path(request["vectors"])) if request.get("vectors") else None
-    run = Run(Snapshot.load(folder), vectors, request["seed"], device, report)
+    setting = f"{trainer.ARCHITECTURE} on {device.type} with torch {torch.__version__}"
+    new, last = (request.get(name) and Path(request[name]) for name in ("checkpoint", "last_checkpoint"))
+    checkpoints = Checkpoints(new, last, setting, report)
+    run = Run(Snapshot.load(folder), vectors, request["seed"], device, report, checkpoints)
     model, summary = train(trainer, request["params"], run)
     save_model(model, trainer.ARCHITECTURE, output / "model")
     rows = run.snapshot.dev + read_jsonl(folder / "test.jsonl")
     write_jsonl(output / "predictions.jsonl", predict(model, rows, report))
-    return summary
+    return summary | ({"resumed_after": checkpoints.resumed_after} if checkpoints.resumed_after else {})
 
 
 @explained_memory()

@@ -15,9 +15,9 @@ def ignore(event: Json) -> None:
 class Progress:
     """Counts the work of one stage, and reports it at the start, once a second and at the end."""
 
-    def __init__(self, report: Report, stage: str, total: int) -> None:
+    def __init__(self, report: Report, stage: str, total: int, done: int = 0) -> None:
         self.report, self.stage, self.total = report, stage, total
-        self.done = 0
+        self.done = self.done_before = done
         self.started = self.reported = time.monotonic()
         self._send()
 
@@ -29,5 +29,6 @@ class Progress:
     def _send(self) -> None:
         self.reported = time.monotonic()
         fraction = min(1.0, self.done / self.total) if self.total else 1.0
-        left = round((self.reported - self.started) * (1 / fraction - 1), 1) if fraction else None
-        self.report({"event": "progress", "stage": self.stage, "fraction": fraction, "seconds_left": left})
+        left, since = max(0, self.total - self.done), self.done - self.done_before
+        seconds = round((self.reported - self.started) * left / since, 1) if since else None if left else 0.0
+        self.report({"event": "progress", "stage": self.stage, "fraction": fraction, "seconds_left": seconds})

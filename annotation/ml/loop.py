@@ -43,8 +43,21 @@ def fit(network: Network[Any], run: Run) -> Json:
     descent = Descent(network, params, steps_per_epoch=math.ceil(items / size))
     stopping = EarlyStopping(params.patience)
     random = Random(run.seed)
-    progress = Progress(run.report, "training", params.epochs * items)
-    for epoch in range(1, params.epochs + 1):
+    epoch, best, curve = 0, list[torch.Tensor](), list[Json]()
+    if state := run.checkpoints.resume():
+        epoch, best, curve = state["epoch"], state["best"], state["curve"]
+        for point in curve:
+            stopping.is_best(point["epoch"], point["dev_score"], point["dev_loss"])
+            run.report({"event": "epoch", **point})
+        if "descent" in state:  # a finished stage keeps only its outcome
+            descent.restore(state["descent"])
+            random.setstate(state["random"])
+    progress = Progress(run.report, "training", params.epochs * items, done=epoch * items)
+    while epoch < params.epochs and not (epoch and stopping.is_over(epoch)):
+        if epoch:
+            state = {"descent": descent.state(), "random": random.getstate()}
+            run.checkpoints.offer({"epoch": epoch, "best": best, "curve": curve, **state})
+        epoch += 1
         network.train()
         # The loss and its count. They are read once an epoch, since a read makes a GPU wait.
         sums = torch.zeros(2, device=run.device)
@@ -63,10 +76,9 @@ def fit(network: Network[Any], run: Run) -> Json:
             score = network.score(run.snapshot.dev, predictions)
             if stopping.is_best(epoch, score, loss):
                 best = [weight.detach().to("cpu", copy=True) for weight in descent.weights]
-        figures = {"train_loss": train_loss, "dev_loss": loss, "dev_score": score}
-        run.report({"event": "epoch", "epoch": epoch, **figures})
-        if stopping.is_over(epoch):
-            break
+        curve.append({"epoch": epoch, "train_loss": train_loss, "dev_loss": loss, "dev_score": score})
+        run.report({"event": "epoch", **curve[-1]})
+    run.checkpoints.finish({"epoch": epoch, "best": best, "curve": curve})
     _assign(descent.weights, best)
     network.zero_grad()
     parameters = sum(weight.numel() for weight in descent.weights)
@@ -141,6 +153,16 @@ class Descent:
             for mean, weight in zip(self.average, self.weights, strict=True):
                 mean.lerp_(weight.detach(), share)
         return loss.detach().float()
+
+    def state(self) -> Json:
+        parts = {"optimiser": self.optimiser.state_dict(), "scaler": self.scaler.state_dict()}
+        return {"weights": self.weights, "average": self.average, "steps": self.steps, **parts}
+
+    def restore(self, state: Json) -> None:
+        _assign(self.weights + self.average, state["weights"] + state["average"])
+        self.optimiser.load_state_dict(state["optimiser"])
+        self.scaler.load_state_dict(state["scaler"])
+        self.steps = state["steps"]
 
     @contextmanager
     def averaged(self) -> Iterator[None]:

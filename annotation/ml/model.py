@@ -1,7 +1,7 @@
 """What the child asks of a model, and of the module that a `ModelSpec` names as its trainer."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any, Protocol, cast
 
@@ -10,6 +10,7 @@ import torch
 from annotation.domain import Json
 from annotation.domain.options import parse_options
 from annotation.domain.word_vectors import Vectors
+from annotation.ml.checkpoints import Checkpoints
 from annotation.ml.events import Progress, Report, ignore
 from annotation.ml.snapshot import Snapshot
 
@@ -23,6 +24,7 @@ class Run:
     seed: int
     device: torch.device
     report: Report
+    checkpoints: Checkpoints = field(default_factory=Checkpoints)
 
 
 class Model(torch.nn.Module):

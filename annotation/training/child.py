@@ -5,7 +5,7 @@ import logging
 import signal
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -23,7 +23,13 @@ logger = logging.getLogger(__name__)
 _STAGES = {"vectors": _("Training word vectors"), "training": _("Training"), "predicting": _("Predicting")}
 
 
-def run_child(request: Json, folder: Path, progress: Progress) -> Json:
+class ChildKilled(Problem):
+    """A signal that was not ours ended it."""
+
+
+def run_child(
+    request: Json, folder: Path, progress: Progress, on_checkpoint: Callable[[], None] = lambda: None
+) -> Json:
     """Have the child do one request, pass on what it reports, and give its summary."""
     request_file, log_file = folder / "request.json", folder / "child.log"
     request_file.write_text(json.dumps(request, default=str))
@@ -39,7 +45,7 @@ def run_child(request: Json, folder: Path, progress: Progress) -> Json:
         try:
             for line in child.stdout:
                 last = json.loads(line)
-                _pass_on(last, progress)
+                _pass_on(last, progress, on_checkpoint)
         except BaseException:
             child.kill()
             raise
@@ -47,19 +53,18 @@ def run_child(request: Json, folder: Path, progress: Progress) -> Json:
     if last.get("event") == "problem":
         raise Problem.from_json(last["problem"])
     if child.returncode == -signal.SIGKILL:
-        raise Problem(
+        cause = _(
             "The system killed the training process, most likely for lack of memory. Try smaller sizes."
         )
+        raise ChildKilled(cause)
     if child.returncode or last.get("event") != "done":
         logger.error("The child process failed:\n%s", log_file.read_text(errors="replace"))
-        raise Problem(
-            "The training process ended with status {status}. The log has the details.",
-            status=child.returncode,
-        )
+        cause = _("The training process ended with status {status}. The log has the details.")
+        raise (ChildKilled if child.returncode < 0 else Problem)(cause, status=child.returncode)
     return _details(last)
 
 
-def _pass_on(event: Json, progress: Progress) -> None:
+def _pass_on(event: Json, progress: Progress, on_checkpoint: Callable[[], None]) -> None:
     details = _details(event)
     match event["event"]:
         case "start":
@@ -68,6 +73,8 @@ def _pass_on(event: Json, progress: Progress) -> None:
             progress.report(**details | {"stage": _STAGES[details["stage"]]})
         case "epoch":
             progress.report(curves=[*progress.state.get("curves", []), details])
+        case "checkpoint":
+            on_checkpoint()
 
 
 def _details(event: Json) -> Json:

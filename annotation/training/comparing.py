@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from annotation.domain import Json
 from annotation.domain.analysis import Figure, Key
-from annotation.domain.significance import TAIL, differences, estimates
+from annotation.domain.significance import TAIL, differences, estimates, with_room
 from annotation.training.models import Run
 from annotation.training.trials import Trial, snapshot_of, trial
 
@@ -77,7 +77,10 @@ def compare(first: Run, second: Run, split: str) -> Comparison:
     keys = [(name,) for name in (*analysis.HEADLINE, *analysis.FURTHER)] + sorted(labelled)
     before, after = (ledger.by_group(keys, tried.groups) for ledger in ledgers)
     columns = zip(keys, estimates(before), estimates(after), differences(before, after), strict=True)
-    changes = [Change(key, analysis.FIGURES[key[0]], *figures) for key, *figures in columns]
+    changes = [
+        Change(key, analysis.FIGURES[key[0]], was, now, with_room(difference, was, now))
+        for key, was, now, difference in columns
+    ]
     by_gain = sorted(changes, key=lambda change: -(change.difference["value"] or 0))
     fixed, broken = fixed_and_broken(tried, first, second)
     return Comparison(

@@ -29,7 +29,7 @@ def count_labelling(project: Project, progress: Progress) -> Json:
     spans = 0
     for _, judgments, verdict in judge_all(project, project.items.all()):
         seen = kind.consensus.observe(judgments)
-        survey.add(list(judgments.answers), seen)
+        survey.add(judgments.answers, seen, judgments.prompted)
         spans += sum(map(len, seen.spans.values()))
         statuses[verdict.status] += 1
         progress.report(fraction=min(1, survey.items / max(1, total)))
@@ -41,6 +41,7 @@ def count_labelling(project: Project, progress: Progress) -> Json:
         "items": survey.items,
         **{status.value: statuses[status] for status in Status},
         "answers": whole.answers,
+        "assisted_answers": whole.prompted,
         "votes": whole.labels.total(),
         "votes_by_grade": {grade: whole.labels[grade] for grade in reversed(list(kind.scale))},
         "spans": spans,
@@ -60,7 +61,6 @@ def _from_rows(project: Project) -> Json:
         "failed_people": project.members.filter(standing=Standing.FAILED).count(),
         "paused_people": project.members.filter(standing=Standing.PAUSED).count(),
         "answers_of_paused": counted.filter(member__standing=Standing.PAUSED).count(),
-        "assisted_answers": counted.filter(saw_suggestion=True).count(),
         **{f"{state}_seats": seats.get(state, 0) for state in Seat.values},
         "withdrawn_items": Item.objects.filter(project=project, withdrawn=True).count(),
         "gold_items": project.gold.filter(item__withdrawn=False).count(),

@@ -45,14 +45,12 @@ class Snapshot(models.Model):
     counts = models.JSONField()  # labelled items by split
     dev_is_held_out = models.BooleanField()
     corpus = models.JSONField(null=True)  # how many of its dialogues were kept and removed
-    rule_values = models.JSONField(null=True)  # the project's at that moment; the first release kept none
+    rule_values = models.JSONField(null=True)  # the project's at that moment
     created_at = models.DateTimeField(auto_now_add=True)
 
     @property
     def rules(self) -> Any:
-        if self.rule_values is None:
-            return self.project.rules
-        return parse_options(self.project.kind.rules, self.rule_values)
+        return parse_options(self.project.kind.rules, self.rule_values or {})
 
 
 class Novelty(models.Model):

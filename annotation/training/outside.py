@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 from django.core.files import File
-from django.core.files.storage import default_storage
 from django.db import transaction
 
 from annotation.accounts.models import User
@@ -77,4 +76,4 @@ def take_in(job: Job, progress: Progress) -> None:
 def remove_outside(run: Run) -> None:
     run.job.delete()
     if run.folder:
-        default_storage.delete(predictions_file(run, TEST))
+        storage.discard_folder(run.folder)

@@ -14,11 +14,12 @@ from annotation.domain.jsonl import read_jsonl
 from annotation.domain.problems import Problem
 from annotation.domain.problems import gettext_noop as _
 from annotation.jobs import queueing, storage
-from annotation.jobs.attempts import Progress, perform
+from annotation.jobs.attempts import Progress, Retry, Stopped, perform
 from annotation.jobs.models import GPU, Job, State
 from annotation.projects.models import Project
 from annotation.training import snapshots
-from annotation.training.child import device_lock, run_child
+from annotation.training.checkpoints import fetch_checkpoint, keep_checkpoint, while_held
+from annotation.training.child import ChildKilled, device_lock, run_child
 from annotation.training.measuring import measure_run
 from annotation.training.models import OUTSIDE, Run, Snapshot
 from annotation.training.recipes import Recipe, check, require_allowed_encoder
@@ -91,19 +92,36 @@ def train(job: Job, progress: Progress) -> Json:
             "snapshot": snapshot,
             "vectors": run.vectors and storage.fetch_folder(run.vectors.folder, folder / "vectors"),
             "output": output,
+            "checkpoint": None
+            if job.foreground
+            else folder / "checkpoint",  # no one goes on with a command's
+            "last_checkpoint": fetch_checkpoint(run, folder / "last-checkpoint"),
         }
         with device_lock(progress):
             progress.begin(_("Starting"))
-            summary = run_child(request, folder, progress)
-
-        if run.point_of_id:
-            shutil.rmtree(output / "model")
-        run.folder = storage.new_name("runs")
-        storage.store(output, run.folder)
-        run.save(update_fields=["folder"])
+            try:
+                summary = run_child(
+                    request, folder, progress, lambda: keep_checkpoint(job, run, folder / "checkpoint")
+                )
+            except ChildKilled as killed:
+                raise Retry(killed) from None
+        _keep_output(job, run, output)
     progress.begin(_("Measuring"))
     measure_run(run)
     return summary
+
+
+def _keep_output(job: Job, run: Run, output: Path) -> None:
+    """The run names the folder only once it is whole, and counts as finished only after that."""
+    if run.point_of_id:
+        shutil.rmtree(output / "model")
+    earlier, run.folder = run.folder, storage.new_name("runs")
+    storage.store(output, run.folder)
+    if not while_held(job).update(folder=run.folder):
+        storage.discard_folder(run.folder)
+        raise Stopped
+    if earlier:  # of an attempt that died at the very end
+        storage.discard_folder(earlier)
 
 
 def measured_runs(project: Project) -> QuerySet[Run]:

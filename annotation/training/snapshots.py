@@ -16,7 +16,7 @@ from annotation.domain.splits import DEV, SPLITS, TEST, TRAIN, hold_out, named_g
 from annotation.jobs import storage
 from annotation.jobs.attempts import Progress
 from annotation.projects.models import Project
-from annotation.quality.judging import judge_all
+from annotation.quality.merging import judge_for_training
 from annotation.training.corpus import write_corpus
 from annotation.training.models import Snapshot
 
@@ -79,7 +79,7 @@ def freeze(
 def _tokenised_rows(project: Project, progress: Progress) -> dict[str, list[Json]]:
     kind, total = project.kind, project.items.count()
     rows: dict[str, list[Json]] = {split: [] for split in SPLITS}
-    for done, (item, judgments, verdict) in enumerate(judge_all(project, project.items.all())):
+    for done, (item, judgments, verdict) in enumerate(judge_for_training(project)):
         progress.report(fraction=min(1, done / total))
         is_labelled = verdict.status == Status.LABELLED
         if item.split == TEST:

@@ -1,5 +1,6 @@
 from annotation.celery import app
 from annotation.jobs.attempts import perform_queued
+from annotation.training.checkpoints import discard_spent_checkpoints
 from annotation.training.examples import PREDICT_TRAIN_TASK, predict_train
 from annotation.training.method import METHOD_TASK, count_labelling
 from annotation.training.outside import OUTSIDE_TASK, take_in
@@ -9,7 +10,10 @@ from annotation.training.vectors import VECTORS_TASK, make_vectors
 
 @app.task(name=TRAIN_TASK)
 def train_job(job_id: int) -> None:
-    perform_queued(job_id, train)
+    try:
+        perform_queued(job_id, train)
+    finally:
+        discard_spent_checkpoints()
 
 
 @app.task(name=VECTORS_TASK)

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from annotation.domain import Json
 from annotation.domain.analysis import Background, Figure, Key, Tally
 from annotation.domain.problems import gettext_noop as _
-from nlu.domain.rules import Rules
 from nlu.domain.spans import Span, as_spans
 
 SLOT_ERRORS = ("missed", "spurious", "wrong_edge", "wrong_label")
@@ -31,6 +30,7 @@ HEADLINE: Sequence[str] = ("intent_accuracy", "slot_f1", "exact_match")
 FURTHER: Sequence[str] = ("known_f1", "unknown_f1")
 BY_LABEL: Sequence[str] = ("f1", "intent_recall")
 DECISIVE = "exact_match"
+MERGE_RULE = _("The intent and each span need a majority of the answers. A reviewer settles disputes.")
 
 
 def fits(example: Json, prediction: Json) -> bool:
@@ -89,10 +89,6 @@ def slot_errors(wanted: Set[Span], given: Set[Span]) -> Iterator[tuple[str, Span
         labels = {other.label for other in extra if _overlap(span, other)}
         yield ("wrong_edge" if span.label in labels else "wrong_label" if labels else "missed"), span
     yield from (("spurious", span) for span in extra if not any(_overlap(span, other) for other in lost))
-
-
-def merge_rule(rules: Rules) -> str:
-    return _("The intent and each span need a majority of the answers. A reviewer settles disputes.")
 
 
 def show(example: Json, predictions: Sequence[Json]) -> Json:

@@ -25,6 +25,9 @@ HEADLINE: Sequence[str] = ("map@1", "map@3", "map@10")
 FURTHER: Sequence[str] = ("ndcg@3", "ndcg@10", "mrr", "top_o", "top_t", "top_x", "context_spearman")
 BY_LABEL: Sequence[str] = ()
 DECISIVE = "map@1"
+MERGE_RULE = _(
+    "A candidate's score is the mean weight of its votes. Its share of ○ decides if it is correct."
+)
 
 _MAP_KEYS = [(f"map@{depth}",) for depth in DEPTHS]
 
@@ -72,10 +75,6 @@ def _shares(candidate: Json, rules: Rules) -> dict[str, float]:
     above_crosses = candidate["score"] - circles * rules.weight_o - (1 - circles) * rules.weight_x
     triangles = min(1 - circles, max(0, above_crosses / (rules.weight_t - rules.weight_x)))
     return {"top_o": circles, "top_t": round(triangles, 12), "top_x": round(1 - circles - triangles, 12)}
-
-
-def merge_rule(rules: Rules) -> str:
-    return _("A candidate's score is the mean weight of its votes. Its share of ○ decides if it is correct.")
 
 
 def show(example: Json, predictions: Sequence[Json]) -> Json:

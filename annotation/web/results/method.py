@@ -85,7 +85,7 @@ def _data(project: Project, runs: Sequence[Run]) -> Table:
         for split in SPLITS:
             rows.append([split, *(count_cell(snapshot.counts[split]) for snapshot in snapshots)])
         rows.append([_("dev was held out from train"), *(_value(each.dev_is_held_out) for each in snapshots)])
-    rows.append([_("Merge rule"), *(_(project.kind.analysis.merge_rule(rules)) for rules in rule_sets)])
+    rows.append([_("Merge rule"), *[_(project.kind.analysis.MERGE_RULE)] * len(rule_sets)])
     for name, option in options_of(project.kind.rules).items():
         rows.append([_(option.label), *(_value(getattr(rules, name)) for rules in rule_sets)])
     columns = [snapshot.digest[:12] for snapshot in snapshots] or [_("Value")]

@@ -68,6 +68,7 @@ def test_rankers_are_compared_too(load, browser_of):
     project = load(with_splits(labelled_contexts(40)))
     comparison = compare(stored_run(project, prefers(2)), stored_run(project, prefers(0)), TEST)
     assert (figure(comparison, "map@1").difference["value"], len(comparison.fixed)) == (1, 10)
+    assert figure(comparison, "map@1").difference["low"] == pytest.approx(0.383, abs=0.001)  # ten prove less
     crosses = figure(comparison, "top_x")
     assert (crosses.first["value"], crosses.second["value"], crosses.verdict) == (1, 0, "better")
     client = browser_of(project)

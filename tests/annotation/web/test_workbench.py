@@ -103,7 +103,7 @@ def test_a_run_of_the_first_release_gets_its_intervals_when_it_is_first_shown(lo
     project = load(with_splits(labelled_contexts(40)))
     run = stored_run(project, prefers(1), measured=False)
     Run.objects.update(metrics={"map": dict.fromkeys(map(str, range(1, 11)), 0), "contexts": 10})
-    Snapshot.objects.update(rule_values=None)
+    Snapshot.objects.update(rule_values={})
     client = browser_of(project)
     assert "Top pick △" in client.get("/p/p/ranking/dashboard/").text
     assert "[0.000, 0.308]" in client.get("/p/p/runs/").text
