@@ -62,6 +62,9 @@ def _kept(runs: tuple[Run, ...], split: str, folders: tuple[str, ...], names: st
     return Trial(runs, split)  # a stored folder never changes
 
 
+forget = _kept.cache_clear
+
+
 def naming(project: Project) -> str:
     """It changes whenever a label is renamed or merged."""
     return digest(json.dumps(project.kind.label_set(project)))

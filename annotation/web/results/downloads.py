@@ -1,7 +1,6 @@
 """Any page's tables as files: the page's own address, with `download=NAME.csv`, `.md` or `.tex`."""
 
 from collections.abc import Sequence
-from itertools import chain
 
 from django.http import Http404, HttpResponse
 from django.utils.http import content_disposition_header
@@ -36,4 +35,7 @@ def as_file(tables: Sequence[Table], ending: str) -> bytes:
         return "\n".join(table.markdown() if ending == "md" else table.latex() for table in tables).encode()
     if len(tables) == 1:
         return b"".join(write_csv(tables[0].sheet()))
-    return b"".join(write_csv(chain(*(chain([[table.title]], table.sheet(), [[]]) for table in tables))))
+    rows: list[Sequence[str | float | None]] = []
+    for table in tables:
+        rows += [table.title], *table.sheet(), []
+    return b"".join(write_csv(rows))

@@ -6,8 +6,9 @@ from django.core.management import CommandError
 from annotation.domain.jsonl import read_jsonl
 from annotation.jobs.attempts import Progress
 from annotation.training.models import Run
-from annotation.training.snapshots import freeze
+from annotation.training.snapshots import freeze, stored_examples
 from ranking.domain.examples import model_input
+from tests.annotation.work.test_merging import contexts_with_two_yes_sayers
 from tests.samples import (
     context,
     labelled_contexts,
@@ -94,3 +95,14 @@ class TestOutsidePredictions:
     def test_a_gap_is_an_error_rather_than_a_silent_zero(self, evaluate, lines, message):
         with pytest.raises(CommandError, match=message):
             evaluate(*lines)
+
+
+def test_train_labels_are_weighed_by_reliability_where_the_rules_say_so(load, command, tmp_path):
+    project = load(contexts_with_two_yes_sayers())
+    command("project", "p", "--set=train_by_reliability=true")
+    project.refresh_from_db()
+    snapshot = freeze(project, tmp_path / "s", Progress(), is_for_training=False)
+    rows = {row["id"]: row for split in ("train", "dev", "test") for row in stored_examples(snapshot, split)}
+    _, trained, tested = (rows[record["id"]] for record in contexts_with_two_yes_sayers())
+    assert [row["candidates"][0]["correct"] for row in (trained, tested)] == [False, True]
+    assert snapshot.rules.train_by_reliability
