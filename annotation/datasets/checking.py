@@ -1,6 +1,5 @@
 """The first pass of an import: every record is read and checked before any is stored."""
 
-import json
 from collections import Counter
 from collections.abc import Iterator
 from typing import IO
@@ -19,13 +18,13 @@ MAX_ANNOTATORS = 20_000
 
 # A batch is stored in one transaction, so many votes or long texts make it smaller.
 _BATCH_RECORDS = 2_000
-_BATCH_CHARACTERS = 1_000_000
+_BATCH_BYTES = 1_000_000
 
 
 class Checked:
     """The records wait in a file, so memory holds only what is known about them as a whole."""
 
-    def __init__(self, plan: Plan, kind: TaskKind, spool: IO[str], progress: Progress) -> None:
+    def __init__(self, plan: Plan, kind: TaskKind, spool: IO[bytes], progress: Progress) -> None:
         self.spool, self.count = spool, 0
         self.report = Report(passed_over=_some({file.name for file in plan.passed_over}))
         self.named_splits: dict[str, str] = {}
@@ -45,7 +44,7 @@ class Checked:
             if record.split and not plan.options.split:
                 self.named_splits.setdefault(record.group_digest, record.split)
             self._note_names(record, kind)
-            spool.write(json.dumps(record.to_json()) + "\n")
+            spool.write(record.to_line())
         self.report.moved_to_meta, self.report.ignored = _some(moved), _some(ignored)
         self.report.losses = dict(+plan.options.losses)
 
@@ -67,8 +66,8 @@ class Checked:
         self.spool.seek(0)
         batch, size = [], 0
         for line in self.spool:
-            batch.append(Record.from_json(json.loads(line)))
-            if (size := size + len(line)) > _BATCH_CHARACTERS or len(batch) == _BATCH_RECORDS:
+            batch.append(Record.from_line(line))
+            if (size := size + len(line)) > _BATCH_BYTES or len(batch) == _BATCH_RECORDS:
                 yield batch
                 batch, size = [], 0
         if batch:

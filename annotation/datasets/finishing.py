@@ -11,12 +11,10 @@ from annotation.domain.problems import gettext_noop as _
 from annotation.jobs.attempts import Progress, Stopped
 from annotation.projects import bulk
 from annotation.projects.models import Import, Item, Project, Stage, silent_imports
-from annotation.quality.judging import judge
-from annotation.quality.scoring import save_scores
 from annotation.work.first_seats import open_first_seats
 from annotation.work.models import Answer, Assignment, Seat
 
-_MOST_ANSWERS = 10_000
+_MOST_ANSWERS = 20_000
 
 
 def finish(origin: Import, progress: Progress) -> None:
@@ -46,24 +44,21 @@ def _open(origin: Import, progress: Progress) -> None:
             additions.apply(project, batch)
         last = batch[-1].item_id
 
-    own, done = Item.stored.filter(origin=origin).order_by("pk"), 0
     assert origin.report
-    size = _batch_size(origin.report["added"], origin.report["answers"])
-    while items := list(own.filter(pk__gt=origin.opened_up_to)[:size]):
-        project.refresh_from_db(fields=["rule_values"])
-        judged = judge(project, items)
+    wanting = (
+        Item.stored.filter(origin=origin, needs_answers=True).order_by("pk").values_list("pk", flat=True)
+    )
+    done, total = 0, wanting.count()
+    size = max(1, min(4 * BATCH, _MOST_ANSWERS * origin.report["added"] // max(1, origin.report["answers"])))
+    while pks := list(wanting.filter(pk__gt=origin.opened_up_to)[:size]):
         with step(origin):
-            open_first_seats(project, [item.pk for item in items])
-            save_scores(project, judged)
-            origin.opened_up_to = items[-1].pk
-        done += len(items)
-        _tell(progress, fraction=done / origin.report["added"])
+            project.refresh_from_db(fields=["rule_values"])
+            open_first_seats(project, pks)
+            origin.opened_up_to = pks[-1]
+        done += len(pks)
+        _tell(progress, fraction=done / max(done, total))
     with step(origin):
         origin.stage = Stage.DONE
-
-
-def _batch_size(items: int, answers: int) -> int:
-    return max(1, min(4 * BATCH, _MOST_ANSWERS * items // max(1, answers)))
 
 
 def _remove(origin: Import, progress: Progress) -> None:

@@ -1,13 +1,12 @@
 """Which format reads which file."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
 from annotation.domain import Json, layouts
-from annotation.domain.files import Source, check_size
+from annotation.domain.files import Source, check_size, first_keys
 from annotation.domain.formats import LAST_RESORT, LIKELY, NO, Format, Options, Raw
 from annotation.domain.problems import Problem, located
 from annotation.domain.workbooks import each_sheet
@@ -19,7 +18,7 @@ _DATA = (*_RECORDS, *layouts.SUFFIXES, ".json", ".conll", ".iob", ".yml", ".yaml
 
 class _Native:
     def fit(self, file: Source, options: Options) -> int:
-        if file.suffix in _RECORDS or next(file.first_objects(), {}).keys() & {"text", "candidates"}:
+        if file.suffix in _RECORDS or first_keys(file) & {"text", "candidates"}:
             return LIKELY
         is_json = file.head.lstrip().startswith(("{", "["))
         return LAST_RESORT if not file.container and (is_json or not file.head.strip()) else NO
@@ -27,9 +26,7 @@ class _Native:
     def read(self, files: Sequence[Source], options: Options) -> Iterator[Raw]:
         for file in files:
             line = 0
-            # A list, or records laid out over many lines, are as clear as one a line.
-            is_laid_out = re.match(r"\s*(\[|\{ *[\r\n])", file.head)
-            for line, record in file.values() if is_laid_out else file.objects():
+            for line, record in file.records():
                 yield Raw(record, file.name, line)
             if not line:
                 raise Problem("The file holds no records.").at(file=file.name)

@@ -1,8 +1,9 @@
 """An import is whole or absent: it is checked, stored out of sight, and then shown at one stroke."""
 
+import gc
 import time
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from tempfile import TemporaryFile
 
@@ -23,12 +24,25 @@ from annotation.domain.problems import storable
 from annotation.jobs.attempts import Progress
 from annotation.projects.models import UNDER_WAY, Import, Item, Project, Stage
 from annotation.quality.scoring import score
+from annotation.work.marks import mark_changed
 
 
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """Records hold no cycles, yet looking for them took a fifth of an import's time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(100_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
+@_collecting_seldom()
 def import_files(project: Project, plan: Plan, progress: Progress, overlap: int | None = None) -> Report:
     """Add the files' records to a project, which is created with them if it is not saved yet."""
     progress.begin(_("Reading"))
-    with TemporaryFile("w+", dir=settings.HOME) as spool:  # /tmp may be memory
+    with TemporaryFile(dir=settings.HOME) as spool:  # /tmp may be memory
         checked = Checked(plan, project.kind, spool, progress)
         is_new = project.pk is None
         if is_new:
@@ -54,7 +68,7 @@ def add_records(project: Project, records: Iterable[Json], split: str | None = N
     A Problem calls them `records`, and its line counts them from 1.
     """
     progress = Progress()
-    with TemporaryFile("w+") as spool, transaction.atomic():
+    with TemporaryFile() as spool, transaction.atomic():
         checked = Checked(plan_for_records(records, Options(split)), project.kind, spool, progress)
         origin = project.imports.create()
         _load(origin, checked, None, progress)
@@ -79,6 +93,7 @@ def _begin(project: Project, plan: Plan, progress: Progress) -> Import:
 def _load(origin: Import, checked: Checked, overlap: int | None, progress: Progress) -> None:
     try:
         progress.begin(_("Saving"))
+        basis = _basis_of_scores(origin.project)
         saver, done = Saver(origin, checked, overlap), 0
         for batch in checked.batches():
             with step(origin):
@@ -86,6 +101,8 @@ def _load(origin: Import, checked: Checked, overlap: int | None, progress: Progr
             done += len(batch)
             progress.report(fraction=done / checked.count)
         with step(origin):
+            if basis != _basis_of_scores(origin.project):
+                mark_changed(origin.project, Item.stored.filter(origin=origin))
             _learn_labels(origin, checked.with_new_labels)
             origin.stage, origin.report = Stage.OPENING, asdict(checked.report)
     except TakenOver:
@@ -95,6 +112,13 @@ def _load(origin: Import, checked: Checked, overlap: int | None, progress: Progr
             with suppress(TakenOver):
                 finish(origin, progress)
         raise
+
+
+def _basis_of_scores(project: Project) -> object:
+    """Whoever changes these marks the items that they can see, which those of an import are not."""
+    project.refresh_from_db(fields=["rule_values"])
+    rejected = set(project.members.filter(rejected=True).values_list("pk", flat=True))
+    return project.rule_values, rejected, project.kind.formats.labels_of(project)
 
 
 def _learn_labels(origin: Import, imported: list[Judgments]) -> None:

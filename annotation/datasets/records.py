@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 from typing import Annotated, Self
 
 from pydantic import Field
+from pydantic_core import from_json, to_json
 
 from annotation.datasets.formats import NATIVE, Plan, Reading
 from annotation.domain import Json
 from annotation.domain.files import Source
 from annotation.domain.formats import Losses, Options
 from annotation.domain.judgments import Judgments
-from annotation.domain.problems import Problem, located
+from annotation.domain.problems import Problem, located, storable
 from annotation.domain.shapes import Name, Shape, check_storable, one_of, validate
 from annotation.domain.splits import SPLIT_NAMES, digest, group_of_text, named_group
 from annotation.projects.kinds import TaskKind, all_kinds
@@ -42,12 +43,15 @@ class Record:
     file: str
     line: int
 
-    def to_json(self) -> Json:
+    def to_line(self) -> bytes:
+        """What saving needs of it. This JSON library is several times quicker than Python's own."""
         said = self.judgments
-        return vars(self) | {"judgments": [said.content, said.answers, said.final]}
+        plain = {"judgments": [said.content, said.answers, said.final], "file": storable(self.file)}
+        return to_json(vars(self) | plain | {"moved_to_meta": [], "ignored": []}) + b"\n"
 
     @classmethod
-    def from_json(cls, stored: Json) -> Self:
+    def from_line(cls, line: bytes) -> Self:
+        stored = from_json(line)
         stored["judgments"] = Judgments(*stored["judgments"])
         return cls(**stored)
 

@@ -1,7 +1,7 @@
 """Storing checked records out of sight: new items, and what is new about items that are already there."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from annotation.datasets.additions import store_answers
@@ -10,11 +10,14 @@ from annotation.datasets.models import Addition
 from annotation.datasets.records import Record
 from annotation.datasets.splitting import splits_of
 from annotation.domain import Json
+from annotation.domain.judgments import Judgments
 from annotation.domain.problems import Problem, located
+from annotation.domain.splits import TRAIN
 from annotation.projects.bulk import insert
 from annotation.projects.models import HIDDEN, Import, Item, Member
 from annotation.quality.judging import annotator_names
-from annotation.quality.models import Decision
+from annotation.quality.models import Decision, Score
+from annotation.quality.scoring import score_row
 from annotation.work.models import Answer, Seat
 
 _COLUMNS = [
@@ -42,6 +45,7 @@ class Saver:
     def __init__(self, origin: Import, checked: Checked, overlap: int | None) -> None:
         self.origin, self.project, self.kind = origin, origin.project, origin.project.kind
         self.checked, self.report, self.overlap = checked, checked.report, overlap
+        self.had_items = Item.stored.filter(project=self.project).exists()
         exported_as = annotator_names(self.project)
         imported = list(self.project.members.filter(user=None))
         self.annotators = {exported_as[member.pk]: member for member in imported}
@@ -51,7 +55,7 @@ class Saver:
         self.rename = self.kind.current_names(self.project)
         stored = self._stored(records)
         unnamed = {record.group_digest for record in records if not record.split and record.key not in stored}
-        splits = splits_of(self.project, unnamed, self.checked.named_splits)
+        splits = splits_of(self.project, unnamed, self.checked.named_splits, self.had_items)
         new: dict[str, _Entry] = {}
         for record in records:
             if entry := stored.get(record.key) or new.get(record.key):
@@ -60,7 +64,7 @@ class Saver:
                 entry = new[record.key] = _Entry(self._new_item(record, splits))
             self._add_answers(entry, record)
             self._add_final(entry, record)
-        self._save_new(new)
+        self._save_new(list(new.values()))
         self._save_additions(list(stored.values()))
 
     def _stored(self, records: Sequence[Record]) -> dict[str, _Entry]:
@@ -104,7 +108,7 @@ class Saver:
             split=record.split or splits[record.group_digest],
             split_is_named=record.split is not None,
             overlap=record.overlap or self.overlap or self.project.overlap,
-            scored_version=1,  # not marked, since the import scores it once it is whole
+            scored_version=1,  # it is stored with its score
         )
         item.index(self.kind.texts(content))
         return item
@@ -157,17 +161,30 @@ class Saver:
             self.report.finals += entry.item.origin_id != self.origin.pk and not entry.new_final
             entry.final = entry.new_final = final
 
-    def _save_new(self, entries: dict[str, _Entry]) -> None:
-        for entry in entries.values():
+    def _save_new(self, entries: list[_Entry]) -> None:
+        for entry in entries:
             entry.item.needs_answers = not entry.final or self.kind.needs_answers(entry.final)
-        insert(Item, [{name: vars(entry.item)[name] for name in _COLUMNS} for entry in entries.values()])
-        labelled = [key for key, entry in entries.items() if entry.final or entry.new_answers]
-        pks = dict(Item.stored.filter(project=self.project, key__in=labelled).values_list("key", "pk"))
-        finals = [
-            {"item_id": pks[key], "value": entries[key].final} for key in labelled if entries[key].final
-        ]
-        insert(Decision, finals)
-        store_answers(self.project, {pks[key]: entries[key].new_answers for key in labelled})
+        insert(Item, [{name: vars(entry.item)[name] for name in _COLUMNS} for entry in entries])
+        newest = Item.stored.filter(origin=self.origin).order_by("-pk").values_list("pk", flat=True)
+        by_pk = dict(zip(sorted(newest[: len(entries)]), entries, strict=True))
+        insert(
+            Decision, [{"item_id": pk, "value": entry.final} for pk, entry in by_pk.items() if entry.final]
+        )
+        store_answers(
+            self.project, {pk: entry.new_answers for pk, entry in by_pk.items() if entry.new_answers}
+        )
+        insert(Score, list(self._scores(by_pk)))
+
+    def _scores(self, entries: dict[int, _Entry]) -> Iterator[Json]:
+        """From what is at hand: reading it all back, as the scorer would, takes as long as storing it."""
+        merge, rules = self.kind.consensus.merge, self.project.rules
+        counted = {str(member.pk): member.name for member in self.annotators.values() if not member.rejected}
+        for pk, entry in entries.items():
+            answers = sorted(
+                (counted[each], value) for each, value in entry.new_answers.items() if each in counted
+            )
+            judgments = Judgments(entry.item.content, dict(answers), entry.final, entry.item.split == TRAIN)
+            yield score_row(pk, judgments, merge(judgments, entry.item.overlap, rules))
 
     def _save_additions(self, entries: list[_Entry]) -> None:
         rows: list[Json] = [

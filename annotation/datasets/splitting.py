@@ -11,7 +11,9 @@ from annotation.domain.splits import deal
 from annotation.projects.models import Item, Project
 
 
-def splits_of(project: Project, groups: Iterable[str], named: Mapping[str, str]) -> dict[str, str]:
+def splits_of(
+    project: Project, groups: Iterable[str], named: Mapping[str, str], has_items: bool = True
+) -> dict[str, str]:
     """A group stays in the split where it was first seen, whatever the shares have become since.
 
     `named` has the splits that records of the same import name, by group digest.
@@ -19,7 +21,7 @@ def splits_of(project: Project, groups: Iterable[str], named: Mapping[str, str])
     splits = {
         group: named.get(group) or deal(group, project.dev_share, project.test_share) for group in groups
     }
-    for batch in batched(list(splits)):
+    for batch in batched(list(splits)) if has_items else ():
         seen = Item.stored.filter(project=project.pk, group_digest__in=batch).values_list(
             "group_digest", "split"
         )

@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import IO, Self, cast
@@ -140,24 +140,14 @@ class Source:
             if line := line.strip():
                 yield number, line
 
-    @cached_property
+    @property
     def head(self) -> str:
         """Enough of its beginning to recognise a format by. A workbook has none."""
-        with self.open() as file:
-            if file.read(len(_OLD_OFFICE_MAGIC)) == _OLD_OFFICE_MAGIC:
-                raise Problem("This is an old or password-protected Office file. Save it as .xlsx or CSV.")
-        return "" if self.is_workbook else "".join(islice(self.pieces(2**14), 200))
+        return _head(self)
 
     @property
     def suffix(self) -> str:
         return PurePosixPath(self.name.lower().removesuffix(".gz")).suffix
-
-    def first_objects(self) -> Iterator[Json]:
-        """Those in its head, as far as it is JSON Lines."""
-        with suppress(Problem):
-            yield from (
-                record for _, record in islice(self.objects(), 200 * self.head.lstrip().startswith("{"))
-            )
 
     def objects(self) -> Iterator[tuple[int, Json]]:
         """The numbered objects of a JSON Lines file."""
@@ -167,9 +157,36 @@ class Source:
             yield number, record
 
     def values(self) -> Iterator[tuple[int, Json]]:
-        """The numbered objects of a JSON list, however it is laid out in lines."""
+        """The numbered objects of a JSON list, or of documents, however they are laid out in lines."""
         with located(file=self.name):
             yield from values_in(self.pieces(_BLOCK), MAX_LINE)
+
+    def records(self) -> Iterator[tuple[int, Json]]:
+        """JSON Lines, or what is plainly the same laid out otherwise."""
+        return self.values() if re.match(r"\s*(\[|\{ *[\r\n])", self.head) else self.objects()
+
+
+# Every format asks for these in turn, and an archive may hold too many files to keep them for all.
+@lru_cache(maxsize=4)
+def _head(source: Source) -> str:
+    with source.open() as file:
+        if file.read(len(_OLD_OFFICE_MAGIC)) == _OLD_OFFICE_MAGIC:
+            raise Problem("This is an old or password-protected Office file. Save it as .xlsx or CSV.")
+    return "" if source.is_workbook else "".join(islice(source.pieces(2**14), 200))
+
+
+@lru_cache(maxsize=4)
+def first_records(source: Source) -> list[Json]:
+    """As far as it is JSON."""
+    found: list[Json] = []
+    with suppress(Problem):
+        for _, record in islice(source.records(), 200) if source.head.lstrip().startswith(("{", "[")) else ():
+            found.append(record)
+    return found
+
+
+def first_keys(source: Source) -> set[str]:
+    return {key for record in first_records(source)[:1] for key in record}
 
 
 def open_archive(file: str | IO[bytes]) -> zipfile.ZipFile:

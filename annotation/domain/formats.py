@@ -10,6 +10,7 @@ from annotation.domain import Json
 from annotation.domain.files import Source
 from annotation.domain.judgments import Judgments
 from annotation.domain.problems import gettext_noop as _
+from annotation.domain.problems import storable
 
 if TYPE_CHECKING:
     from annotation.domain.layouts import Layout
@@ -119,7 +120,7 @@ def id_prefixes(files: Sequence[Source], split: str | None) -> list[str]:
     """What goes before the number in the ids of each file, in a format that only numbers its rows."""
     if split and len(files) == 1:
         return [split]
-    paths = [PurePosixPath(file.name.removesuffix(".gz")) for file in files]
+    paths = [PurePosixPath(storable(file.name).removesuffix(".gz")) for file in files]
     names = Counter(path.name for path in paths)
     return [(path.name if names[path.name] == 1 else "/".join(path.parts[-2:]))[-150:] for path in paths]
 

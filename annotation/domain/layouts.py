@@ -63,7 +63,7 @@ class Layout:
             return NO
         rows = first_rows(file)
         is_wide = 2 * sum(len(row.cells) > 1 for row in rows) > len(rows)
-        if not header.missing(self.roles) and (is_named or is_wide):
+        if not header.missing(self.roles) and (is_named or is_wide or header.recognised > 1):
             return LIKELY + header.recognised
         # Sentences have commas too, but not the same number each.
         is_even = is_wide and len({len(row.cells) for row in rows}) == 1 and file.suffix != ".txt"
@@ -104,6 +104,7 @@ class Layout:
                     losses[_("Cells in columns that were left out: {count}.")] += 1
                 elif role in many:
                     filled.setdefault(role, {})[name] = cell
+                    losses[_("Cells of other columns, kept under “meta”: {count}.")] += role == EXTRA
                 else:
                     filled[role] = cell
             if filled:
@@ -114,8 +115,11 @@ def envelope_of(lines: Sequence[Line]) -> Json:
     """The fields that all kinds share, from the rows of one record."""
     record = {name: given.strip() for name in ("id", "group", "split") if (given := the_one(lines, name))}
     meta: Json = {}
+    extras = [cells.get(EXTRA, {}) for _number, cells in lines]
+    for heading in dict.fromkeys(heading for each in extras for heading in each):
+        values = [each.get(heading, "") for each in extras]
+        meta[heading] = max(values) if len({*values} - {""}) == 1 else values  # else one for each row
     for _number, cells in reversed(lines):
-        meta |= cells.get(EXTRA, {})
         if "meta" in cells:
             parsed = parse_cell(cells["meta"])
             meta |= parsed if isinstance(parsed, dict) else {"meta": cells["meta"]}
@@ -126,7 +130,7 @@ def the_one(lines: Sequence[Line], role: str) -> str | None:
     """What the rows of one record say in a column, where it is enough for one to say it."""
     filled = [(number, cells[role]) for number, cells in lines if role in cells]
     for number, cell in filled:
-        if cell != filled[0][1]:
+        if cell.strip() != filled[0][1].strip():
             problem = Problem(
                 "This differs from line {line}, which is of the same record.", line=filled[0][0]
             )

@@ -95,11 +95,17 @@ def check_storable(value: Any, depth: int = 0) -> Any:
     return value
 
 
+def _number_as_name(value: Any) -> Any:
+    """People write `"id": 7`, and pandas makes it 7.0."""
+    is_whole = type(value) is int or (type(value) is float and value.is_integer())
+    return str(int(value)) if is_whole else value
+
+
 Text = Annotated[str, _on_text(check_text)]
 Name = Annotated[
     str,
     _on_text(check_name),
-    BeforeValidator(lambda value: str(value) if type(value) is int else value),  # people write "id": 7
+    BeforeValidator(_number_as_name),
 ]
 Whole = Annotated[
     int,

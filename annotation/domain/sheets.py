@@ -69,6 +69,8 @@ def _read_text(source: Source) -> Iterator[tuple[int, list[str]]]:
         islice(source.whole_lines(), skipped, None),
         delimiter=delimiter,
         quoting=csv.QUOTE_NONE if is_bare else csv.QUOTE_MINIMAL,
+        # `a, b, c`: where the first row has a space after each separator, it is not part of the cells.
+        skipinitialspace=delimiter != "\t" and _is_spaced(head[skipped:], delimiter),
         strict=True,
     )
     line = 1 + skipped
@@ -93,8 +95,15 @@ def _delimiter(head: list[str], name: str) -> str:
         return (cut.total() / len(widths), max(cut.values()) / len(widths)) if cut else (0, 0)
 
     best = max(_DELIMITERS, key=fit)
-    # Titles may stand above the header, so not every row need be cut.
-    return best if fit(best)[0] > 1 / 3 else "\t" if ".tsv" in name.lower() else ","
+    # Titles may stand above the header, so it is enough if the last two rows are cut.
+    last = [line for line in head if line.strip()][-2:]
+    is_cut = fit(best)[0] > 1 / 3 or all(best in line for line in last)
+    return best if is_cut else "\t" if ".tsv" in name.lower() else ","
+
+
+def _is_spaced(head: list[str], delimiter: str) -> bool:
+    first = next((line for line in head if delimiter in line.strip(f"{delimiter}\r\n")), "")
+    return 0 < first.count(delimiter) == first.count(f"{delimiter} ")
 
 
 def _quotes_pair_up(source: Source) -> bool:

@@ -20,9 +20,10 @@ def insert(model: type[models.Model], rows: Sequence[Json], replace: bool = Fals
     others = [field for field in fields if field not in given]
     defaults = [field.get_db_prep_save(field.pre_save(blank, add=True), connection) for field in others]
     columns = [[row[field.attname] for row in rows] for field in given]
+    adapt = connection.ops.adapt_json_value
     for field, values in zip(given, columns, strict=True):
         if isinstance(field, models.JSONField):
-            values[:] = [field.get_db_prep_save(value, connection) for value in values]
+            values[:] = [None if value is None else adapt(value, None) for value in values]
 
     quote = connection.ops.quote_name
     names = [quote(field.column) for field in given + others]

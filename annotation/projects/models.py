@@ -136,7 +136,7 @@ class Privacy(models.TextChoices):
 
 class Stage(models.TextChoices):
     LOADING = "loading"
-    OPENING = "opening"  # whole: its seats are being opened, and its items scored
+    OPENING = "opening"  # whole: its additions are being applied, and its seats opened
     DONE = "done"
     REMOVING = "removing"
     UNDONE = "undone"

@@ -5,6 +5,7 @@ from django.db.models import F
 
 from annotation.domain import Json
 from annotation.domain.batches import BATCH
+from annotation.domain.judgments import Judgments, Verdict
 from annotation.jobs.broker import send_after_commit
 from annotation.jobs.models import DEFAULT
 from annotation.projects.bulk import insert
@@ -22,30 +23,34 @@ def score(project: Project) -> None:
     while items := list(unscored_items().filter(project=project, pk__gt=last).order_by("pk")[:BATCH]):
         # Read after the items' versions, so that newer rules always come with a newer version.
         project.refresh_from_db(fields=["rule_values"])
-        save_scores(project, judge(project, items))
+        _save(project, judge(project, items))
         last = items[-1].pk
 
 
 @transaction.atomic
-def save_scores(project: Project, judged: list[Judged]) -> None:
+def _save(project: Project, judged: list[Judged]) -> None:
     """Merging happened outside the lock, so keep only the verdicts whose items stood still."""
     project.lock()
     versions = dict(
         Item.objects.filter(pk__in=[each.item.pk for each in judged]).values_list("pk", "version")
     )
-    scores: list[Json] = [
-        {
-            "item_id": item.pk,
-            "status": verdict.status.value,
-            "label": verdict.label,
-            "tallies": verdict.tallies,
-            "answers": len(judgments.answers),
-        }
+    scores = [
+        score_row(item.pk, judgments, verdict)
         for item, judgments, verdict in judged
         if versions.get(item.pk) == item.version
     ]
     insert(Score, scores, replace=True)
     unscored_items().filter(pk__in=[score["item_id"] for score in scores]).update(scored_version=F("version"))
+
+
+def score_row(item_id: int, judgments: Judgments, verdict: Verdict) -> Json:
+    return {
+        "item_id": item_id,
+        "status": verdict.status.value,
+        "label": verdict.label,
+        "tallies": verdict.tallies,
+        "answers": len(judgments.answers),
+    }
 
 
 def resend_lost_requests() -> None:

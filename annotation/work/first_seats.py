@@ -11,18 +11,18 @@ from annotation.work.models import Assignment, Seat
 def open_first_seats(project: Project, item_ids: list[int]) -> None:
     """The caller holds the project's lock."""
     imported: Counter[int] = Counter()
-    touched = set()
-    earlier = Assignment.objects.filter(item__in=item_ids)
+    wanted, touched = set(item_ids), set()
+    earlier = Assignment.objects.filter(item__gte=min(item_ids), item__lte=max(item_ids))
     for item_id, state, member, user in earlier.values_list("item", "state", "member", "member__user"):
         imported[item_id] += state == Seat.SUBMITTED
-        if user or not member:  # a changed setting got here first
+        if (user or not member) and item_id in wanted:  # a changed setting got here first
             touched.add(item_id)
     answered_here = {pk: False for pk, count in imported.items() if count}
     rows = [
         {"project_id": project.pk, "item_id": pk, "unstarted": not imported[pk]}
-        for pk, wanted in seats._seats_wanted(project, item_ids, answered_here).items()
+        for pk, number in seats._seats_wanted(project, item_ids, answered_here).items()
         if pk not in touched
-        for _ in range(wanted - imported[pk])
+        for _ in range(number - imported[pk])
     ]
     insert(Assignment, rows)
     seats.reconcile(project, touched)

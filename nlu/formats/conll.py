@@ -18,7 +18,7 @@ from nlu.formats.tags import TAG, find_words, joined, slots_of, tagged_words
 
 NOT_TAGGED = "_"
 
-_COMMENT = re.compile(r"# *([\w-]+) *[=:] *(.*)")
+_COMMENT = re.compile(r"#[^\S\t]*([\w-]+)[^\S\t]*[=:][ \xa0]*(.*)")
 _FIELDS = ("id", "text", "intent", "group", "split")
 _EXACT = "exact"  # a comment in JSON, for what a line cannot hold as it is
 
@@ -57,7 +57,7 @@ def _utterance(block: Iterable[tuple[int, str]], losses: Losses) -> tuple[int, J
     for number, line in block:
         first, fields = first or number, _fields(line)
         is_tagged = len(fields) > 1 and (TAG.fullmatch(fields[-1]) or fields[-1] == NOT_TAGGED)
-        if not rows and (comment := _COMMENT.fullmatch(line)) and (line[1] == " " or not is_tagged):
+        if not rows and (comment := _COMMENT.fullmatch(line)) and (line[1].isspace() or not is_tagged):
             comments[comment[1].lower()] = comment[2]
         elif is_tagged and len(rows) < MAX_TEXT:
             rows.append(fields)

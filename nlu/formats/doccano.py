@@ -6,7 +6,7 @@ from itertools import islice
 from pydantic import Field
 
 from annotation.domain import Json
-from annotation.domain.files import Source
+from annotation.domain.files import Source, first_records
 from annotation.domain.formats import NO, SURE, Losses, Options, Raw
 from annotation.domain.jsonl import to_line
 from annotation.domain.problems import Problem, located
@@ -26,7 +26,7 @@ class _Span(Shape):
 
 
 def fit(file: Source, options: Options) -> int:
-    rows = list(file.first_objects())
+    rows = first_records(file)
     is_native = any(row.keys() & {"intent", "slots", "annotations", "candidates"} for row in rows)
     has_lists = any(isinstance(row.get(name), list) for row in rows for name in _LISTS)
     return SURE if has_lists and not is_native else NO
@@ -34,9 +34,9 @@ def fit(file: Source, options: Options) -> int:
 
 def read(files: Sequence[Source], options: Options) -> Iterator[Raw]:
     for file in files:
-        rows = islice(file.objects(), options.most_rows)
+        rows = islice(file.records(), options.most_rows)
         has_spans = any(not isinstance(each, str) for line, row in rows for each in _marks(row))
-        for line, row in file.objects():
+        for line, row in file.records():
             with located(file=file.name, line=line):
                 record = _record(row, has_spans, options.losses)
             yield Raw(record, file.name, line)

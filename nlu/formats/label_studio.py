@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any
 
 from annotation.domain import Json
-from annotation.domain.files import Source
+from annotation.domain.files import Source, first_keys
 from annotation.domain.formats import NO, SURE, Losses, Options, Raw
 from annotation.domain.problems import Problem, located
 from annotation.domain.problems import gettext_noop as _
@@ -53,8 +53,8 @@ class _Choices(Shape):
 def fit(file: Source, options: Options) -> int:
     is_json = file.head.lstrip().startswith(("[", "{"))
     has_keys = re.search(r'"(data"\s*:\s*\{|(completed_by|annotation_id)"\s*:)', file.head)
-    is_native = next(file.first_objects(), {}).keys() & {"candidates", "text"}
-    return SURE if is_json and has_keys and not is_native else NO
+    is_native = first_keys(file) & {"candidates", "text"} and "annotation_id" not in first_keys(file)
+    return SURE + 1 if is_json and has_keys and not is_native else NO  # JSON-MIN looks like doccano's
 
 
 def read(files: Sequence[Source], options: Options) -> Iterator[Raw]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from annotation.domain import Json
-from annotation.domain.files import Source
+from annotation.domain.files import Source, first_keys
 from annotation.domain.formats import NO, SURE, Options, Raw
 from annotation.domain.problems import Problem, located
 from annotation.domain.shapes import Shape, Text, validate
@@ -20,12 +20,12 @@ class _Row(Shape):
 
 
 def fit(file: Source, options: Options) -> int:
-    return SURE if "annot_utt" in next(file.first_objects(), {}) else NO
+    return SURE if "annot_utt" in first_keys(file) else NO
 
 
 def read(files: Sequence[Source], options: Options) -> Iterator[Raw]:
     for file in files:
-        for line, raw in file.objects():
+        for line, raw in file.records():
             with located(file=file.name, line=line):
                 row = validate(_Row, raw)
                 record = {"text": row.utt, "split": row.partition, "slots": _slots(row)}

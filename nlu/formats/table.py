@@ -91,8 +91,11 @@ def _slots(cell: str, text: str, losses: Losses) -> object:
     if isinstance(listed := parse_cell(cell), list):
         names = ("start", "end", "label")
         return [dict(zip(names, each, strict=False)) if isinstance(each, list) else each for each in listed]
-    if (found := unmarked(cell, losses))["text"] == text:
-        return found["slots"]
+    if (found := unmarked(cell, losses))["text"].strip() == text.strip():
+        shift = len(text) - len(text.lstrip()) - (len(found["text"]) - len(found["text"].lstrip()))
+        return [
+            slot | {"start": slot["start"] + shift, "end": slot["end"] + shift} for slot in found["slots"]
+        ]
     words, tags = [word.span() for word in re.finditer(r"\S+", text)], cell.split()
     if len(words) == len(tags) and all(map(TAG.fullmatch, tags)):
         return slots_of(words, tags)

@@ -9,7 +9,7 @@ from typing import Annotated
 from pydantic import Field
 
 from annotation.domain import Json
-from annotation.domain.files import Source
+from annotation.domain.files import Source, first_keys
 from annotation.domain.formats import NO, SURE, Losses, Options, Raw
 from annotation.domain.problems import gettext_noop as _
 from annotation.domain.problems import located
@@ -41,7 +41,7 @@ class _Dialogue(Shape):
 def fit(file: Source, options: Options) -> int:
     is_json = file.head.lstrip().startswith(("{", "["))
     has_keys = re.search(r'"(dialogue-id|annotator-id|turn-index)"\s*:', file.head)
-    is_native = next(file.first_objects(), {}).keys() & {"candidates", "text"}
+    is_native = first_keys(file) & {"candidates", "text"}
     return SURE if is_json and has_keys and not is_native else NO
 
 

@@ -1,5 +1,6 @@
 import gzip
 import json
+import zipfile
 
 import pytest
 from django.core.management import CommandError
@@ -144,3 +145,28 @@ def test_what_is_not_stored_as_it_came_is_reported(load, export):
         ["candidates.colour"],
     )
     assert [record["meta"] for record in export()] == [{"lang": "ja"}]
+
+
+@pytest.mark.parametrize(
+    ("limit", "cause"),
+    [
+        ("domain.files.MAX_MEMBERS", "holds more than 1 files"),
+        ("domain.files.MAX_FOLDER_DEPTH", "nested more than 1 levels"),
+        ("domain.files.MAX_LINE", "line 1: A line has more than 1 characters"),
+        ("datasets.checking.MAX_LABELS", "line 1: There are more than 1 labels"),
+    ],
+)
+def test_input_past_a_limit_is_refused(command, tmp_path, monkeypatch, limit, cause):
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as packed:
+        for name in "AB":
+            packed.writestr(f"a/b/{name}.jsonl", line(utterance(name, intent=name)))
+    monkeypatch.setattr(f"annotation.{limit}", 1)
+    with pytest.raises(CommandError, match=cause):
+        command("import", "p", tmp_path / "a.zip")
+
+
+def test_the_encoding_is_told_where_the_file_stops_being_ascii(command, export, tmp_path, monkeypatch):
+    monkeypatch.setattr("annotation.domain.files._BLOCK", 16)
+    (tmp_path / "a.jsonl").write_bytes(line(utterance()) + b"\n" + TWO_LINES.encode("cp932"))
+    command("import", "p", tmp_path / "a.jsonl")
+    assert export()[1]["text"] == "髙橋さん①"

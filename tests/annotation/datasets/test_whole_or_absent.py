@@ -15,8 +15,10 @@ from annotation.domain.formats import Options
 from annotation.domain.problems import Problem
 from annotation.jobs.attempts import Progress, Stopped
 from annotation.projects.models import Import, Item, Project
-from annotation.quality.scoring import resend_lost_requests
+from annotation.quality.models import Score
+from annotation.quality.scoring import resend_lost_requests, score
 from annotation.work import seats
+from annotation.work.marks import mark_changed
 from annotation.work.models import Answer, Assignment
 from tests.samples import context, span, utterance, votes
 
@@ -226,3 +228,28 @@ def test_case_16_five_people_label_during_an_import_and_get_its_rows_only_once_i
         run(project, (utterance(f"new{number}") for number in range(80)), watch)
         assert set(given) == {None, *((f"old{n}", 200) for n in range(3))}
         assert list(pool.map(label, people)) == [("new0", 200)] * 5
+
+
+def test_the_first_scores_are_the_scorers_own_even_if_the_rules_change_meanwhile(load, command):
+    def scores():
+        return list(Score.objects.order_by("pk").values())
+
+    def records(prefix):
+        return (
+            context(f"{prefix}{n}", [{"votes": votes("OTXOO"[: n % 6])}, {"correct": True}])
+            for n in range(24)
+        )
+
+    project = load(records("a"))
+    project.members.filter(name="b").update(rejected=True)
+    load(records("b"))
+    run(
+        project,
+        records("c"),
+        lambda state: state["fraction"] and command("project", "p", "--set", "min_votes=1"),
+    )
+    load(records("d"))
+    first = scores()
+    mark_changed(project, project.items.all())
+    score(project)
+    assert scores() == first
