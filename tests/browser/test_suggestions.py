@@ -9,8 +9,9 @@ from tests.samples import labelled_utterances, span, utterance
 
 def test_enter_confirms_what_the_model_filled_in(labelling, site):
     waiting = [utterance(f"new{number}", "明日、札幌の天気は", split="train") for number in range(12)]
-    page = labelling([*labelled_utterances(60), *waiting], role="researcher")
+    page = labelling([*labelled_utterances(60), *waiting])
     slug = page.url.split("/")[4]
+    site.run("user", "add", f"user-{slug}", "--project", slug, "--role", "researcher")  # to see the page
     run = json.loads(site.run("train", slug, "--model", "attention-rnn", "--set", "epochs=6", "--json"))[
         "run"
     ]
