@@ -13,7 +13,7 @@ from annotation.training import predicting, runs
 from annotation.training.models import Run
 
 
-def _run_here(request, folder, progress, *_, **__):
+def run_here(request, folder, progress, *_, **__):
     progress.report(device="cpu")
     events = []
     if serve(json.loads(json.dumps(request, default=str)), events.append):
@@ -25,7 +25,7 @@ def _run_here(request, folder, progress, *_, **__):
 def train(command, monkeypatch, transactional_db):
     """Train a model of project `p`, and give the run."""
     for module in (runs, predicting):
-        monkeypatch.setattr(module, "run_child", _run_here)
+        monkeypatch.setattr(module, "run_child", run_here)
 
     def run(model, *options, slug="p"):
         reply = json.loads(command("train", slug, "--model", model, "--json", *options))

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from django.db.models import Q
+
 from annotation.datasets.importing import add_records
 from annotation.domain import Json
 from annotation.domain.problems import Problem
@@ -10,7 +12,7 @@ from annotation.domain.text import normalise
 from annotation.inference import client
 from annotation.inference.kinds import inference_of
 from annotation.inference.loaded import read_record
-from annotation.projects.models import Item, Project
+from annotation.projects.models import Item, Privacy, Project
 from annotation.training.models import Run
 
 POOL_ITEMS = 2000
@@ -42,7 +44,7 @@ def send_to_annotators(project: Project, record: object) -> tuple[Item, bool]:
 
 
 def _find(project: Project, content: Json) -> Item | None:
-    """The same item in train. Raises if dev or test holds the text, even in an item that is withdrawn."""
+    """The same item in train. Raises if dev or test holds the text, even withdrawn or masked."""
     kind = project.kind
 
     def marks(of: Json) -> set[tuple[str, ...]]:
@@ -50,13 +52,15 @@ def _find(project: Project, content: Json) -> Item | None:
 
     own, same = marks(content), None
     line = "\n" + normalise(kind.texts(content)[0])[:SEARCHED_LENGTH]
-    for item in Item.objects.filter(project=project, search_text__contains=line).iterator():
-        if item.split != TRAIN and own & marks(item.content):
+    likely = Q(search_text__contains=line) | Q(privacy=Privacy.MASKED)  # whose original cannot be searched
+    for item in Item.stored.filter(likely, project=project).iterator():
+        versions = [each for each in (item.content, item.unmasked) if each]
+        if item.split != TRAIN and any(own & marks(each) for each in versions):
             raise Problem(
                 "This is already in the {split} item “{id}”. Training on it would flatter the scores.",
                 split=item.split,
                 id=item.key,
             )
-        if kind.identity(item.content) == kind.identity(content):
+        if kind.identity(content) in map(kind.identity, versions):
             same = same or item
     return same

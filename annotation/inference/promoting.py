@@ -9,6 +9,7 @@ from annotation.domain import Json
 from annotation.domain.problems import Problem
 from annotation.inference.bundles import MODEL_FILES
 from annotation.inference.models import Promotion
+from annotation.projects.members import DELETED_MARK
 from annotation.projects.models import Project
 from annotation.training.models import Run
 from annotation.training.runs import find_run
@@ -27,7 +28,8 @@ def live_run(project: Project) -> Run | None:
 
 def all_live_runs() -> QuerySet[Run]:
     newest = Promotion.objects.values("project").annotate(newest=Max("pk")).values("newest")
-    return Run.objects.filter(promotions__in=newest).select_related("project")
+    live = Run.objects.filter(promotions__in=newest)
+    return live.exclude(project__slug__startswith=DELETED_MARK).select_related("project")
 
 
 def run_to_use(project: Project, run_id: int | None = None) -> Run:

@@ -80,7 +80,7 @@ class Shelf:
                 place.thread.submit(place.load).add_done_callback(_log_failure)
 
     def _place(self, stored: Stored) -> _Place:
-        self._places[stored] = self._places.pop(stored, None) or _Place(stored)
+        self._places[stored] = self._places.pop(stored) if stored in self._places else _Place(stored)
         for unused in [each for each in self._places if each not in self._live][:-SPARE]:
             del self._places[unused]
         return self._places[stored]

@@ -1,19 +1,26 @@
 """What a request may hold."""
 
-from typing import Annotated, Any, TypeVar, get_origin
+import json
+from contextlib import suppress
+from dataclasses import asdict
+from typing import Annotated, Any, Literal, TypeVar, get_origin
 from uuid import UUID
 
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
+from django.http import QueryDict
 from pydantic import ConfigDict, InstanceOf, Strict, WithJsonSchema, model_validator
 from rest_framework.exceptions import ValidationError
 from rest_framework.request import Request
 
 from annotation.domain import Json
+from annotation.domain.options import parse_options
 from annotation.domain.problems import Problem, storable
 from annotation.domain.shapes import MAX_DEPTH, S, Shape, check_storable, validate
 
 File = Annotated[InstanceOf[UploadedFile], WithJsonSchema({"type": "string", "format": "binary"})]
+
+Split = Literal["train", "dev", "test"]
 
 F = TypeVar("F", bound=forms.BaseForm)
 
@@ -47,7 +54,10 @@ class Body(Shape):
 
     @property
     def given(self) -> Json:
-        return self.model_dump(exclude_none=True)
+        return self.without()
+
+    def without(self, *names: str) -> Json:
+        return {name: value for name, value in self if value is not None and name not in names}
 
 
 class Query(Body):
@@ -57,27 +67,33 @@ class Query(Body):
 
 
 class Upload(Query):
-    """A multipart form."""
+    """A multipart form, in which an object is JSON text. One with no file may be JSON instead."""
 
 
 def read_body(request: Request, shape: type[S]) -> S:
     try:
-        return validate(shape, request.data)
+        sent = request.data
+        return read_fields(sent, shape) if isinstance(sent, QueryDict) else validate(shape, sent)
     except RecursionError:
         raise Problem("The JSON is nested more than {limit} levels deep.", limit=MAX_DEPTH) from None
 
 
-def read_fields(sent: Any, shape: type[S]) -> S:
+def read_fields(sent: QueryDict, shape: type[S]) -> S:
     """From a query or a multipart form, where a list is a name that comes several times."""
-    lists = {name for name, field in shape.model_fields.items() if get_origin(field.annotation) is list}
-    names = [name for name in sent if name not in ("page", "page_size")]
-    return validate(shape, {name: sent.getlist(name) if name in lists else sent[name] for name in names})
+    sorts = {name: get_origin(field.annotation) for name, field in shape.model_fields.items()}
+    values: Json = {}
+    for name in sent.keys() - {"page", "page_size"}:
+        values[name] = sent.getlist(name) if sorts.get(name) is list else sent[name]
+        if sorts.get(name) is dict:
+            with suppress(ValueError, TypeError, RecursionError):  # it is then refused as no object
+                values[name] = json.loads(values[name])
+    return validate(shape, values)
 
 
 def checked(form: F) -> F:
     """A page's form, so that the API accepts and refuses just what the page does."""
     for name, errors in form.errors.items():
-        raise ValidationError({"field": "" if name == "__all__" else name, "detail": errors[0]})
+        raise ValidationError({"field": "" if name == "__all__" else name, "detail": str(errors[0])})
     return form
 
 
@@ -86,3 +102,8 @@ def changed(form: forms.BaseForm, changes: Json) -> Json:
     for name in changes.keys() - form.fields.keys():
         raise Problem("This is not one of the fields: {known}.", known=", ".join(form.fields)).at(field=name)
     return {field.name: field.value() for field in form} | changes
+
+
+def changed_options(current: Any, changes: Json) -> Json:
+    """The values of a dataclass of options after these changes, checked as its form checks them."""
+    return asdict(parse_options(type(current), asdict(current) | changes))

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, cast, get_type_hints
+from typing import Any, NamedTuple, cast, get_type_hints
 
 from django.http import HttpResponseBase
 from django.urls import URLPattern, path
@@ -36,6 +36,13 @@ class Pages(PageNumberPagination):
     max_page_size = 500
 
 
+class Rows(NamedTuple):
+    """A long list whose rows are costly to describe, so that only one page of them is."""
+
+    rows: Any
+    describe: Callable[[list[Any]], list[Any]]
+
+
 @dataclass(frozen=True)
 class Operation:
     handler: Callable[..., Any]
@@ -60,14 +67,14 @@ class Operation:
         if query := self.inputs.get("query"):
             arguments["query"] = read_fields(request.query_params, query)
         if body := self.inputs.get("body"):
-            is_form = issubclass(body, Upload)
-            arguments["body"] = read_fields(request.data, body) if is_form else read_body(request, body)
+            arguments["body"] = read_body(request, body)
         result = self.handler(call, **arguments)
         if isinstance(result, HttpResponseBase):
             return result
         if self.paged:
-            pages = Pages()
-            return pages.get_paginated_response(self._present(call, pages.paginate_queryset(result, request)))
+            pages, (rows, describe) = Pages(), result if isinstance(result, Rows) else Rows(result, list)
+            shown = describe(pages.paginate_queryset(rows, request) or [])
+            return pages.get_paginated_response(self._present(call, shown))
         return Response(self._present(call, result), status=self.status)
 
     def _present(self, call: Call, result: Any) -> Any:
@@ -97,6 +104,6 @@ def resource(route: str, name: str, **operations: Operation) -> URLPattern:
 
     takes_files = any(issubclass(each.inputs.get("body", object), Upload) for each in operations.values())
     members = {verb: method(each) for verb, each in operations.items()}
-    details = {"parser_classes": [MultiPartParser if takes_files else JSONParser], "operations": operations}
+    details = {"parser_classes": [MultiPartParser] * takes_files + [JSONParser], "operations": operations}
     view = cast(type[APIView], type(name, (APIView,), members | details))
     return path(route, view.as_view(), name=f"api-{name}")

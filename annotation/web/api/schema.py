@@ -36,7 +36,7 @@ def describe(
     status: int = 200,
 ) -> Callable[[Any], Any]:
     inputs = get_type_hints(handler)
-    subject = handler.__module__.rpartition(".")[2]
+    subject = handler.__module__.removesuffix(".api").rpartition(".")[2]  # a kind's are under its name
     summary, _, more = (inspect.getdoc(handler) or "").partition("\n")
     responses: dict[Any, Any] = {"4XX": RefusalSerializer}
     if isinstance(reply, str):
@@ -70,7 +70,7 @@ def _parameters(query: type[Shape] | None) -> list[OpenApiParameter]:
 
 
 @cache
-def _page_of(row: type[serializers.BaseSerializer]) -> serializers.Serializer:
+def _page_of(row: Callable[..., serializers.BaseSerializer]) -> serializers.Serializer:
     fields: dict[str, serializers.Field] = {
         "count": serializers.IntegerField(),
         "next": serializers.URLField(allow_null=True),

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from annotation.accounts.models import User
+from annotation.domain import Json
 from annotation.domain.jsonl import to_line
 from annotation.domain.problems import Problem
 from annotation.domain.splits import DEV
@@ -54,7 +55,7 @@ def promote(request: ProjectRequest, pk: int) -> HttpResponse:
         messages.success(request, _("{run} is live.").format(run=run.title))
         return redirect("live", project.slug)
     now_live = promoting.live_run(project)
-    context = {
+    context: Json = {
         "run": run,
         "live": now_live,
         "dev_headline": project.kind.headline(run.dev_metrics) if run.dev_metrics else {},

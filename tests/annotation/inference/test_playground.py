@@ -6,6 +6,7 @@ import torch
 from annotation.domain.problems import Problem
 from annotation.inference.playground import send_to_annotators
 from annotation.projects.models import Item
+from annotation.work.withholding import mask
 from nlu.domain.examples import model_input
 from nlu.domain.params import AttentionRnnParams
 from nlu.ml.attention_rnn import AttentionRnn
@@ -79,6 +80,15 @@ def test_a_held_out_text_never_reaches_train(load, split):
             send_to_annotators(project, record)
     item, is_new = send_to_annotators(nlu, utterance(text="ＪＲ", intent="Leaked", split=split))
     assert (is_new, item.split, item.needs_answers, Item.objects.count()) == (True, "train", True, 3)
+
+
+def test_a_masked_item_is_still_known_by_its_original(load):
+    held, learnt = "taro@example.com に送って", "hana@example.com に送信"
+    project = load([{"text": held, "split": "test"}, {"text": learnt, "split": "train"}])
+    mask(project, project.items.all())
+    with pytest.raises(Problem, match="already in the test item"):
+        send_to_annotators(project, {"text": held})
+    assert send_to_annotators(project, {"text": learnt}) == (project.items.get(split="train"), False)
 
 
 @pytest.mark.parametrize("span", [4, 64])

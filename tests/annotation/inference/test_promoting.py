@@ -4,7 +4,11 @@ import pytest
 from django.core.files.storage import default_storage
 from django.core.management import CommandError
 
+from annotation.inference.models import Promotion
 from annotation.inference.promoting import all_live_runs, live_run
+from annotation.jobs.attempts import Progress
+from annotation.jobs.queueing import create_claimed
+from annotation.operations import deleting
 from annotation.operations.models import AuditEntry
 from tests.samples import context, write
 
@@ -23,6 +27,10 @@ def test_each_rollback_goes_one_step_further_back(ranking, train, command):
     assert [live(third), live("--roll-back")] == [third, first]
     assert [run.pk for run in all_live_runs()] == [first]
     assert ranking.promotions.count() == 7
+    deleting.delete(ranking, None)
+    assert not all_live_runs()
+    deleting.purge(deleting.begin_purge(ranking.deletion, None, create_claimed), Progress())
+    assert not Promotion.objects.exists()
 
 
 def test_predict_takes_the_live_run_else_the_newest(ranking, train, command, tmp_path):

@@ -1,0 +1,108 @@
+"""A project's intents and slots in the API."""
+
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.http import Http404
+from django.shortcuts import get_object_or_404
+from rest_framework import serializers
+
+from annotation.domain.problems import located
+from annotation.domain.shapes import Name
+from annotation.web.api.bodies import Body, changed, checked
+from annotation.web.api.operations import Call, operation, resource
+from nlu import labels, relabelling
+from nlu.forms import IntentForm, SlotForm
+from nlu.models import Intent, Slot
+
+_FORMS: dict[str, Any] = {"intents": IntentForm, "slots": SlotForm}
+
+
+class LabelSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    name = serializers.CharField()
+    description = serializers.CharField()
+    retired = serializers.BooleanField()
+    former_names = serializers.ListField(child=serializers.CharField())
+    intents = serializers.SerializerMethodField(help_text="The ids of those that a slot is tied to.")
+
+    def get_intents(self, label: Intent | Slot) -> list[int] | None:
+        return [intent.pk for intent in label.intents.all()] if isinstance(label, Slot) else None
+
+
+class LabelChanges(Body):
+    name: Name | None = None
+    """A new one reaches every answer, label and earlier run."""
+    description: str | None = None
+    retired: bool | None = None
+    intents: list[int] | None = None
+    """For a slot: the intents that allow it. With none, all do."""
+
+
+class NewLabel(LabelChanges):
+    name: Name
+
+
+class Merger(Body):
+    into: int
+
+
+@operation(LabelSerializer, paged=True)
+def all_labels(call: Call, sort: str) -> QuerySet[Any]:
+    """The intents or the slots; `sort` is `intents` or `slots`."""
+    return _labels(call, sort)
+
+
+@operation(LabelSerializer, status=201)
+@transaction.atomic
+def add(call: Call, sort: str, body: NewLabel) -> Intent | Slot:
+    """Add a label, or change the one that has this name."""
+    found = _labels(call, sort)
+    name = body.name.strip()
+    with located(field="name"):
+        labels.add_labels(call.project, found.model, {name: ""})
+    return _save(found.get(name=name), sort, body)
+
+
+@operation(LabelSerializer)
+def change(call: Call, sort: str, pk: int, body: LabelChanges) -> Intent | Slot:
+    """Rename, describe, tie or retire a label."""
+    return _save(get_object_or_404(_labels(call, sort), pk=pk), sort, body)
+
+
+@operation()
+def merge(call: Call, sort: str, pk: int, body: Merger) -> None:
+    """Merge a label into another. It cannot be undone."""
+    label = get_object_or_404(_labels(call, sort), pk=pk)
+    relabelling.merge(label, get_object_or_404(labels.siblings(label), pk=body.into))
+
+
+@operation()
+def delete(call: Call, sort: str, pk: int) -> None:
+    """Delete a label that no answer uses."""
+    labels.delete_label(get_object_or_404(_labels(call, sort), pk=pk))
+
+
+def _labels(call: Call, sort: str) -> QuerySet[Any]:
+    if call.project.kind_name != "nlu" or sort not in _FORMS:
+        raise Http404
+    return _FORMS[sort].Meta.model.objects.filter(project=call.project)
+
+
+@transaction.atomic
+def _save(label: Intent | Slot, sort: str, body: LabelChanges) -> Intent | Slot:
+    values = changed(_FORMS[sort](None, label), body.without("name") | {"new_name": body.name})
+    form = checked(_FORMS[sort](values, label))
+    with located(field="name"):
+        relabelling.update(form.save(), form.cleaned_data["new_name"])
+    return label
+
+
+_LABELS = "projects/<str:slug>/labels/<str:sort>"
+
+urlpatterns = [
+    resource(f"{_LABELS}/", "labels", get=all_labels, post=add),
+    resource(f"{_LABELS}/<int:pk>/", "label", patch=change, delete=delete),
+    resource(f"{_LABELS}/<int:pk>/merge/", "merge-label", post=merge),
+]
