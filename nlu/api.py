@@ -10,7 +10,7 @@ from rest_framework import serializers
 
 from annotation.domain.problems import located
 from annotation.domain.shapes import Name
-from annotation.web.api.bodies import Body, changed, checked
+from annotation.web.api.bodies import Body, Id, changed, checked
 from annotation.web.api.operations import Call, operation, resource
 from nlu import labels, relabelling
 from nlu.forms import IntentForm, SlotForm
@@ -36,7 +36,7 @@ class LabelChanges(Body):
     """A new one reaches every answer, label and earlier run."""
     description: str | None = None
     retired: bool | None = None
-    intents: list[int] | None = None
+    intents: list[Id] | None = None
     """For a slot: the intents that allow it. With none, all do."""
 
 
@@ -45,7 +45,7 @@ class NewLabel(LabelChanges):
 
 
 class Merger(Body):
-    into: int
+    into: Id
 
 
 @operation(LabelSerializer, paged=True)

@@ -9,7 +9,7 @@ from uuid import UUID
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
 from django.http import QueryDict
-from pydantic import ConfigDict, InstanceOf, Strict, WithJsonSchema, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, Strict, WithJsonSchema, model_validator
 from rest_framework.exceptions import ValidationError
 from rest_framework.request import Request
 
@@ -18,7 +18,15 @@ from annotation.domain.options import parse_options
 from annotation.domain.problems import Problem, storable
 from annotation.domain.shapes import MAX_DEPTH, S, Shape, check_storable, validate
 
-File = Annotated[InstanceOf[UploadedFile], WithJsonSchema({"type": "string", "format": "binary"})]
+
+def _is_file(value: object) -> object:
+    if not isinstance(value, UploadedFile):
+        raise Problem("This must be a file in a multipart form.")
+    return value
+
+
+File = Annotated[Any, BeforeValidator(_is_file), WithJsonSchema({"type": "string", "format": "binary"})]
+Id = Annotated[int, Field(ge=0, le=10**15)]  # a larger one overflows in some of Django's lookups
 
 Split = Literal["train", "dev", "test"]
 
@@ -83,6 +91,8 @@ def read_fields(sent: QueryDict, shape: type[S]) -> S:
     sorts = {name: get_origin(field.annotation) for name, field in shape.model_fields.items()}
     values: Json = {}
     for name in sent.keys() - {"page", "page_size"}:
+        if sent[name] == "":
+            continue  # a form's field that was left empty
         values[name] = sent.getlist(name) if sorts.get(name) is list else sent[name]
         if sorts.get(name) is dict:
             with suppress(ValueError, TypeError, RecursionError):  # it is then refused as no object

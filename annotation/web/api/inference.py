@@ -10,7 +10,7 @@ from annotation.inference import client, playground, promoting
 from annotation.inference.models import Promotion
 from annotation.operations import going_live
 from annotation.training.runs import find_run, finished_runs
-from annotation.web.api.bodies import Body, NativeRecord, Query
+from annotation.web.api.bodies import Body, Id, NativeRecord, Query
 from annotation.web.api.operations import Call, operation
 from annotation.web.api.schema import FILE, JSON
 from annotation.web.pages.promotion import bundle_response
@@ -30,19 +30,19 @@ class SentItemSerializer(serializers.Serializer):
 
 
 class PredictionOptions(Query):
-    run: int | None = None
+    run: Id | None = None
     """Instead of the live one."""
     attention: bool = False
     """Add `attention`, a row of weights for each word, if the model has any."""
 
 
 class Rollback(Body):
-    replacing: int | None = None
+    replacing: Id | None = None
     """Refuse unless this run is live; 0 for none."""
 
 
 class NewPromotion(Rollback):
-    run: int
+    run: Id
 
 
 @operation(JSON)

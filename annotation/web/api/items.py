@@ -13,7 +13,7 @@ from annotation.projects.models import Item, Role
 from annotation.quality import reviewing
 from annotation.quality.judging import judge
 from annotation.quality.models import Flag
-from annotation.web.api.bodies import Body, Query, Split
+from annotation.web.api.bodies import Body, Id, Query, Split
 from annotation.web.api.operations import Call, Rows, operation
 from annotation.work.models import ANSWERED, Answer
 
@@ -53,12 +53,12 @@ class ItemFilter(Query):
     """The imported id."""
     split: Split | None = None
     status: Status | None = None
-    member: int | None = None
+    member: Id | None = None
     """Someone who answered it."""
 
 
 class Choice(Body):
-    answer: int
+    answer: Id
     """The `id` of one of the item's `answers`. To change it first, use the endpoints of `answers/`."""
 
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, cast, get_type_hints
 from django.http import HttpResponseBase
 from django.urls import URLPattern, path
 from rest_framework.exceptions import PermissionDenied
+from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.pagination import PageNumberPagination
 from rest_framework.parsers import JSONParser, MultiPartParser
 from rest_framework.request import Request
@@ -34,6 +35,13 @@ class Pages(PageNumberPagination):
     page_size = 100
     page_size_query_param = "page_size"
     max_page_size = 500
+
+
+class _AnyAccept(DefaultContentNegotiation):
+    """Each operation has one kind of reply, and a client that asks for a file by its type must get it."""
+
+    def select_renderer(self, request: Request, renderers: Any, format_suffix: Any = None) -> Any:
+        return renderers[0], renderers[0].media_type
 
 
 class Rows(NamedTuple):
@@ -104,6 +112,10 @@ def resource(route: str, name: str, **operations: Operation) -> URLPattern:
 
     takes_files = any(issubclass(each.inputs.get("body", object), Upload) for each in operations.values())
     members = {verb: method(each) for verb, each in operations.items()}
-    details = {"parser_classes": [MultiPartParser] * takes_files + [JSONParser], "operations": operations}
+    details = {
+        "parser_classes": [MultiPartParser] * takes_files + [JSONParser],
+        "content_negotiation_class": _AnyAccept,
+        "operations": operations,
+    }
     view = cast(type[APIView], type(name, (APIView,), members | details))
     return path(route, view.as_view(), name=f"api-{name}")

@@ -10,7 +10,7 @@ from annotation.domain.batches import BATCH
 from annotation.domain.privacy import find_personal
 from annotation.domain.problems import Problem
 from annotation.projects.models import Item
-from annotation.web.api.bodies import Body, Query
+from annotation.web.api.bodies import Body, Id, Query
 from annotation.web.api.operations import Call, operation
 from annotation.work import withholding
 
@@ -33,7 +33,7 @@ class PrivacyList(Query):
 
 class PrivacyAction(Body):
     action: Literal["mask", "allow", "reconsider", "withdraw", "restore"]
-    items: Annotated[list[Annotated[int, Field(ge=0, lt=2**63)]], Field(min_length=1, max_length=BATCH)]
+    items: Annotated[list[Id], Field(min_length=1, max_length=BATCH)]
 
 
 @operation(HeldItemSerializer, paged=True)

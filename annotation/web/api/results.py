@@ -15,7 +15,7 @@ from annotation.training.method import METHOD_TASK, newest_count, request_count
 from annotation.training.models import Run
 from annotation.training.runs import find_measured, finished_runs, measured_runs
 from annotation.training.trials import trial
-from annotation.web.api.bodies import Body, Query, Split
+from annotation.web.api.bodies import Body, Id, Query, Split
 from annotation.web.api.jobs import FiguresSerializer, JobSerializer, figures
 from annotation.web.api.operations import Call, Rows, operation
 from annotation.web.api.runs import RunSerializer, measured
@@ -28,8 +28,8 @@ class ExampleSerializer(serializers.Serializer):
 
 
 class Pair(Query):
-    first: int
-    second: int
+    first: Id
+    second: Id
     split: Literal["dev", "test"] = "test"
 
 
@@ -37,7 +37,7 @@ class Selection(Query):
     split: Split = "test"
     figure: list[str] = []
     """A figure's name, then its labels if it has any."""
-    beside: int | None = None
+    beside: Id | None = None
     """A run to set against this one."""
     only: Literal["", "changed", "fixed", "broken", "repeated"] = ""
 

@@ -17,7 +17,7 @@ from annotation.training.outside import queue_outside, remove_outside
 from annotation.training.recipes import MAX_SEED, Recipe, resolve
 from annotation.training.runs import queue_run
 from annotation.training.vectors import find_vectors
-from annotation.web.api.bodies import File, Query, Upload
+from annotation.web.api.bodies import File, Id, Query, Upload
 from annotation.web.api.jobs import JobSerializer
 from annotation.web.api.operations import Call, Rows, operation
 
@@ -44,7 +44,7 @@ class ModelChoiceSerializer(serializers.Serializer):
 
 class RunFilter(Query):
     model: str | None = None
-    study: int | None = None
+    study: Id | None = None
 
 
 class NewRun(Upload):

@@ -42,7 +42,7 @@ def describe(
     if isinstance(reply, str):
         responses[status, reply] = OpenApiTypes.OBJECT if reply == JSON else OpenApiTypes.BINARY
     elif reply:
-        responses[status] = _page_of(reply) if paged else reply
+        responses[status] = _page_of(reply) if paged else reply  # type: ignore[arg-type]
     else:
         responses[status] = OpenApiResponse(description="Done.")
     return extend_schema(
@@ -70,7 +70,7 @@ def _parameters(query: type[Shape] | None) -> list[OpenApiParameter]:
 
 
 @cache
-def _page_of(row: Callable[..., serializers.BaseSerializer]) -> serializers.Serializer:
+def _page_of(row: type[serializers.BaseSerializer]) -> serializers.Serializer:
     fields: dict[str, serializers.Field] = {
         "count": serializers.IntegerField(),
         "next": serializers.URLField(allow_null=True),

@@ -60,7 +60,8 @@ def test_a_sheet_is_previewed_imported_exported_and_undone(load, api, work_off):
     shown = call("post", "imports/preview/", sheet(**mapped), files=True)
     assert (shown["records"], shown["problem"], shown["encodings"]) == (1, None, ["Shift_JIS (CP932)"])
     assert call("post", "imports/", sheet(format="pdf"), 400, files=True)["field"] == "format"
-    job = call("post", "imports/", sheet(**mapped), 202, files=True)
+    assert "must be a file" in call("post", "imports/", {"files": "a.csv"}, 400, files=True)["detail"]
+    job = call("post", "imports/", sheet(**mapped, overlap=""), 202, files=True)
     work_off()
     assert call("get", f"jobs/{job['id']}/")["result"]["added"] == 1
 
@@ -69,7 +70,10 @@ def test_a_sheet_is_previewed_imported_exported_and_undone(load, api, work_off):
     workbook = f"exports/{call('post', 'exports/', {'format': 'xlsx'}, 201)['id']}/file/"
     call("get", workbook, status=404)
     work_off()
-    assert call("get", workbook).startswith(b"PK")
+    as_file = {"Accept": "application/octet-stream"}
+    assert (
+        call.person.client.get(f"/api/v1/projects/p/{workbook}", headers=as_file).getvalue().startswith(b"PK")
+    )
 
     call("delete", f"imports/{call.rows('imports/')[0]['id']}/", status=202)
     work_off()
@@ -95,7 +99,7 @@ def test_lists_come_in_pages_and_can_be_filtered(load, api):
         "u0",
         "u20",
     ]
-    for query in ({"split": "holdout"}, {"q": "\0"}, {"colour": "red"}):
+    for query in ({"split": "holdout"}, {"q": "\0"}, {"colour": "red"}, {"member": 10**30}):
         assert call("get", "items/", query, 400)["field"] in query
 
 
@@ -147,7 +151,8 @@ def test_labels_are_added_tied_renamed_and_merged(load, api):
     call("post", f"labels/slots/{city['id']}/merge/", {"into": place["id"]}, 204)
     score(project)
     assert call.rows("items/")[0]["record"]["slots"] == [span(0, 2, "場所")]
-    call("post", "labels/slots/", {"name": "day", "intents": [0]}, 400)
+    for missing in (0, 10**30):
+        call("post", "labels/slots/", {"name": "day", "intents": [missing]}, 400)
     assert len(call.rows("labels/slots/")) == 1
     api(load([context()], slug="r"))("get", "labels/slots/", status=404)
 
