@@ -5,6 +5,7 @@ from collections.abc import Callable
 from itertools import count
 from uuid import uuid4
 
+from django.core.files.storage import default_storage
 from django.db import transaction
 from django.utils import timezone
 
@@ -86,13 +87,13 @@ def purge(job: Job, progress: Progress) -> None:
     while others.filter(state=State.RUNNING, touched_at__gt=timezone.now() - queueing.DEAD_AFTER).exists():
         progress.begin(_("Stopping"))
         time.sleep(0.5)
-    items = Item.objects.filter(project=project)
+    items = Item.stored.filter(project=project)
     total, done = items.count(), 0
     while batch := list(items.values_list("pk", flat=True)[: BATCH // 5]):
         progress.report(stage=_("Purging"), fraction=done / total)
         with transaction.atomic():
             Answer.objects.filter(assignment__item__in=batch).delete()
-            Item.objects.filter(pk__in=batch).delete()
+            Item.stored.filter(pk__in=batch).delete()
         done += len(batch)
         time.sleep(0.05)  # SQLite has no queue of writers: one that waits gets in only through a gap
     _discard_files(project)
@@ -103,6 +104,9 @@ def purge(job: Job, progress: Progress) -> None:
 def _discard_files(project: Project) -> None:
     for job in project.jobs.all():
         storage.discard_uploads(job)
+    uploaded = [file["stored"] for upload in project.uploads.all() for file in upload.files]
+    for name in filter(None, [*uploaded, *project.exports.values_list("stored", flat=True)]):
+        default_storage.delete(name)
     folders = [
         row.folder for rows in (project.runs, project.snapshots, project.vectors) for row in rows.all()
     ]

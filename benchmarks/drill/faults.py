@@ -15,8 +15,9 @@ import redis
 from django.conf import settings
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from annotation.datasets.uploads import queue_import
+from annotation.datasets.uploads import queue_import, receive
 from annotation.jobs.models import QUEUES, UNFINISHED, Job, State
+from annotation.projects.models import Item
 from annotation.training.models import Run
 from annotation.training.recipes import Recipe
 from annotation.training.runs import queue_run
@@ -40,7 +41,7 @@ class Drill:
         prefix = f"upload{len(self.imported)}-"
         self.imported[prefix] = count
         lines = "\n".join(map(json.dumps, records(prefix, count, labelled=True)))
-        return queue_import(self.site.labelled, [SimpleUploadedFile("a.jsonl", lines.encode())], None)
+        return queue_import(receive(self.site.labelled, [SimpleUploadedFile("a.jsonl", lines.encode())]), {})
 
     def train(self) -> Run:
         """A training that is under way, and has a checkpoint."""
@@ -74,8 +75,7 @@ def kill_the_web_server(drill: Drill) -> Finding:
 
 def kill_the_default_worker(drill: Drill) -> Finding:
     job = drill.upload(5000)
-    wait_for("the import", Job.objects.filter(pk=job.pk, state=State.RUNNING).exists)
-    time.sleep(0.3)
+    wait_for("the import's first rows", Item.stored.filter(key="upload0-0").exists)
     drill.site.kill("default")
     job = drill.ending_of(job)
     return (job.state, job.deaths) == (

@@ -11,6 +11,10 @@ from django.core.management import CommandError
 from django.test import Client
 
 from annotation.crowd import entering
+from annotation.datasets import uploads
+from annotation.datasets.downloads import request_export
+from annotation.datasets.exporting import PLAIN
+from annotation.datasets.tasks import export_job
 from annotation.domain.files import Source
 from annotation.jobs import storage
 from annotation.jobs.attempts import Progress
@@ -96,6 +100,10 @@ def test_a_purge_leaves_no_row_and_no_file(project, campaign, load, annotator, b
     for folder in (run.folder, run.checkpoint):
         default_storage.save(f"{folder}/model/weights", ContentFile(b"1"))
     project.promotions.create(run=run, fallback=project.promotions.create(run=run))
+    uploads.receive(project, [ContentFile(b"{}", "a.jsonl")])
+    export_job(request_export(project, "xlsx", "", PLAIN).job.pk)
+    assert project.exports.get().stored
+    project.items.filter(key="u2").update(origin=project.imports.create())  # of an import that died
     project.items.filter(key="u1").update(withdrawn=True)
 
     with pytest.raises(CommandError, match="no deleted project"):
