@@ -1,5 +1,6 @@
 import argparse
 import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -25,6 +26,7 @@ def main() -> int:
     parser.add_argument("--logs", type=Path, help="a folder in which to keep the processes' logs")
     parser.add_argument("--inside", type=Path, help=argparse.SUPPRESS)
     options = parser.parse_args()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it stops what it started
     if options.inside:
         return drill(options, options.inside)
     # The disk that is filled is a small one in memory, which no other process on this machine can see.
@@ -33,7 +35,12 @@ def main() -> int:
     for stack in [options.stack] if options.stack else STACKS:
         with tempfile.TemporaryDirectory(prefix="marubatsu-drill-") as folder:
             again = [sys.executable, "-m", "benchmarks.drill", *sys.argv[1:], "--stack", stack]
-            statuses.append(subprocess.call([*alone, *again, "--inside", folder]))
+            inner = subprocess.Popen([*alone, *again, "--inside", folder], process_group=0)
+            try:
+                statuses.append(inner.wait())
+            finally:
+                inner.terminate()
+                inner.wait()
     return int(any(statuses))
 
 
