@@ -68,7 +68,14 @@ def queue_for(project: Project, miner: Miner, settings: Any) -> str:
     return GPU if settings.use_ranker and newest_ranker(project, miner) else DEFAULT
 
 
-def mine(project: Project, plan: Plan, pool: Sequence[Source], settings: Any, progress: Progress) -> Report:
+def mine(
+    project: Project,
+    plan: Plan,
+    pool: Sequence[Source],
+    settings: Any,
+    progress: Progress,
+    overlap: int | None = None,
+) -> Report:
     """Import the logs' contexts with their candidates. Without a pool, the logs' own replies are it."""
     miner, losses = miner_for(project, plan), plan.options.losses
     progress.begin(_("Reading"))
@@ -109,7 +116,9 @@ def mine(project: Project, plan: Plan, pool: Sequence[Source], settings: Any, pr
     losses[_("Training contexts for which the newest ranker chose candidates: {count}.")] += len(ranked)
     chosen = (miner.choose(each, ranked.get(each["id"]), settings, losses) for each in shortlists)
     mined = plan_for_records(chosen, replace(plan.options, split=None), plan.names[0])
-    return import_files(project, mined._replace(names=plan.names, passed_over=plan.passed_over), progress)
+    return import_files(
+        project, mined._replace(names=plan.names, passed_over=plan.passed_over), progress, overlap
+    )
 
 
 def _offers_in(pool: Iterable[Source]) -> Iterator[Offer]:
@@ -141,4 +150,6 @@ def mine_uploads(job: Job, progress: Progress) -> Json:
         count = len(sources) - job.payload["pool"]
         plan = plan_chosen(job.project, sources[:count], job.payload)
         settings: object = parse_options(miner_for(job.project, plan).Settings, job.payload["settings"])
-        return asdict(mine(job.project, plan, sources[count:], settings, progress))
+        return asdict(
+            mine(job.project, plan, sources[count:], settings, progress, job.payload.get("overlap"))
+        )

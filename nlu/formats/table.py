@@ -45,10 +45,10 @@ _ROLES = {
 }
 _EXAMPLE = [
     ["id", "text", "intent", "slots"],
-    ["u1", "上野から仙台まで", "AskRoute", "[上野](departure)から[仙台](destination)まで"],
-    ["u2", "明日の札幌の天気", "CheckWeather", "date=明日; city=札幌"],
-    ["u3", "こんにちは", "Greet", NONE],
-    ["u4", "近くの本屋を探して", "", ""],
+    ["example-1", "上野から仙台まで", "AskRoute", "[上野](departure)から[仙台](destination)まで"],
+    ["example-2", "明日の札幌の天気", "CheckWeather", "date=明日; city=札幌"],
+    ["example-3", "こんにちは", "Greet", NONE],
+    ["example-4", "近くの本屋を探して", "", ""],
 ]
 
 

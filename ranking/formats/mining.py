@@ -1,5 +1,6 @@
 """Hard candidates for the contexts of chat logs. A random reply is too easy to tell from the real one."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -44,14 +45,14 @@ def shortlists(records: Sequence[Json], pool: Sequence[Offer], settings: Setting
     import numpy as np  # these are slow to load, and the pages only ask for the settings
     from sklearn.feature_extraction.text import TfidfVectorizer
 
-    texts = [normalise(each.text) for each in pool]
-    exchanges = [f"{normalise(each.prompt)}\n{text}" for each, text in zip(pool, texts, strict=True)]
+    texts = [_bare(each.text) for each in pool]
+    exchanges = [f"{normalise(each.prompt)}\n{normalise(each.text)}" for each in pool]
     vectoriser = TfidfVectorizer(analyzer="char", ngram_range=(1, 3), sublinear_tf=True, dtype=np.float32)
     index = vectoriser.fit_transform(exchanges).T.tocsr()
     wanted = _SHORTLISTED_FOR_EACH * (settings.candidates - 1)
 
     def fitting(record: Json, order: Iterable[int]) -> Iterator[str]:
-        taken = {normalise(part["text"]) for part in [*record["context"], *record["candidates"]]}
+        taken = {_bare(part["text"]) for part in [*record["context"], *record["candidates"]]}
         for place in order:
             each = pool[place]
             # What was said in a dev or test dialogue must not reach a model through a training item.
@@ -66,6 +67,11 @@ def shortlists(records: Sequence[Json], pool: Sequence[Offer], settings: Setting
             found = islice(fitting(record, np.argsort(-likeness, kind="stable")), wanted)
             more = [{"id": f"m{number}", "text": text} for number, text in enumerate(found)]
             yield record | {"candidates": [*record["candidates"], *more]}
+
+
+def _bare(text: str) -> str:
+    """Replies that differ only in punctuation are not worth grading twice."""
+    return re.sub(r"\W", "", normalise(text)) or text
 
 
 def choose(shortlist: Json, prediction: Json | None, settings: Settings, losses: Losses) -> Json:
