@@ -1,6 +1,7 @@
 """Two runs on the same items under the same labels: what changed, and whether that could be chance."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from annotation.domain import Json
 from annotation.domain.analysis import Figure, Key
@@ -71,7 +72,11 @@ class Comparison:
 
 def compare(first: Run, second: Run, split: str) -> Comparison:
     """Finished runs of one project, on dev or test. Differences are the second less the first."""
-    tried = trial([first, second], split)
+    return _compare(trial([first, second], split), first, second)
+
+
+@lru_cache(maxsize=1)  # its tables are downloaded one by one
+def _compare(tried: Trial, first: Run, second: Run) -> Comparison:
     analysis, ledgers = tried.analysis, [tried.ledger(first), tried.ledger(second)]
     labelled = {key for ledger in ledgers for key in ledger.totals() if key[0] in analysis.BY_LABEL}
     keys = [(name,) for name in (*analysis.HEADLINE, *analysis.FURTHER)] + sorted(labelled)
@@ -86,7 +91,7 @@ def compare(first: Run, second: Run, split: str) -> Comparison:
     return Comparison(
         first=first,
         second=second,
-        split=split,
+        split=tried.split,
         labels_of=tried.labels_of,
         items=len(tried.examples),
         dialogues=len(before),
