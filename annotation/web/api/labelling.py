@@ -13,6 +13,7 @@ from rest_framework.response import Response
 from annotation.accounts.models import User
 from annotation.domain.problems import located
 from annotation.domain.shapes import Shape, Text
+from annotation.projects.members import DELETED_MARK
 from annotation.projects.models import Member
 from annotation.projects.prepared import prepared
 from annotation.quality import reviewing
@@ -78,7 +79,9 @@ def flag(request: Request, pk: int) -> Response:
 @prepared
 def _assignment_of(user: Any, pk: Any) -> QuerySet[Assignment]:
     own = Assignment.objects.filter(pk=pk, member__user=user, member__active=True)
-    return own.select_related("member__project", "item").exclude(member__project__slug__startswith="~")
+    return own.select_related("member__project", "item").exclude(
+        member__project__slug__startswith=DELETED_MARK
+    )
 
 
 def _own(request: Request, pk: int) -> tuple[Member, Assignment]:

@@ -14,6 +14,7 @@ from annotation.crowd import entering, working
 from annotation.crowd.models import Campaign, Worker
 from annotation.domain import Json
 from annotation.domain.problems import Problem
+from annotation.projects.members import live_projects
 from annotation.web.access import whole_number
 from annotation.web.addresses import link_to
 
@@ -50,7 +51,7 @@ def entry(request: HttpRequest, key: str) -> HttpResponse:
 @never_cache
 def come_back(request: HttpRequest, token: str) -> HttpResponse:
     worker = entering.worker_of(token)
-    if worker is None:
+    if worker is None or not live_projects().filter(pk=worker.member.project_id).exists():
         raise Http404
     if request.method != "POST":  # so that a link in a page or a chat cannot switch someone's account
         return render(request, "annotation/crowd/come_back.html", {"worker": worker})
@@ -80,7 +81,7 @@ def end(request: HttpRequest, key: str) -> HttpResponse:
 
 
 def _campaign_or_404(key: str) -> Campaign:
-    return get_object_or_404(Campaign, key=key)
+    return get_object_or_404(Campaign, key=key, project__in=live_projects())
 
 
 def _known_worker(request: HttpRequest, campaign: Campaign) -> Worker | None:

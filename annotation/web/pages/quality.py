@@ -7,6 +7,7 @@ from django.views.decorators.http import require_POST
 
 from annotation.domain import Json
 from annotation.jobs.models import UNFINISHED
+from annotation.operations import audit
 from annotation.quality.judging import annotator_names
 from annotation.quality.statistics import STATISTICS_TASK, newest_statistics, request_statistics
 from annotation.web.access import ProjectRequest, page, project_page
@@ -48,10 +49,10 @@ def member_quality(request: ProjectRequest, pk: int) -> HttpResponse:
 @project_page()
 @require_POST
 def reject_member(request: ProjectRequest, pk: int) -> HttpResponse:
-    set_rejected(
-        get_object_or_404(request.project.members.exclude(pk=request.member.pk), pk=pk),
-        "undo" not in request.POST,
-    )
+    person = get_object_or_404(request.project.members.exclude(pk=request.member.pk), pk=pk)
+    rejected = "undo" not in request.POST
+    set_rejected(person, rejected)
+    audit.record(request.user, "reject" if rejected else "count again", request.project, f"member {pk}")
     request_statistics(request.project, is_outdated=True)
     return redirect("member-quality", request.project.slug, pk)
 

@@ -1,145 +1,137 @@
 """Every address, as every kind of visitor."""
 
 import pytest
+from django.core.files.storage import default_storage
 from django.test import Client
-from django.urls import URLResolver, get_resolver, resolve, reverse
 
-from annotation.domain.files import Source
-from annotation.jobs.attempts import Progress
-from annotation.quality.statistics import STATISTICS_TASK, request_statistics
-from annotation.quality.tasks import statistics_job
-from annotation.training.recipes import Recipe
-from annotation.training.runs import queue_run
-from annotation.training.vectors import add_vectors
-from tests.samples import HOSTILE, labelled_contexts, labelled_utterances, span, utterance, votes
+from annotation.crowd.models import Worker
+from tests.annotation.web.furnished import ROUTES, addresses, furnish
+from tests.samples import utterance
 
-ROLES = ["outsider", "annotator", "reviewer", "researcher"]
-LEAST_ROLE = {
-    "annotator": ["overview", "label", "my-answers", "restore-skipped"],
-    "reviewer": ["items", "item", "decide", "review", "mend"],
-    "researcher": [
-        *["settings", "people", "suspend-member", "revoke-invitation", "data", "download", "cancel-job"],
-        *["runs", "new-run", "run", "studies", "study", "cancel-study", "vectors", "vector-set"],
-        *["quality", "member-quality", "reject-member"],
-        *["ranking:dashboard", "ranking:report", "nlu:report"],
-        *["nlu:dashboard", "nlu:labels", "nlu:intent", "nlu:slot"],
-    ],
-}
+SIGNED_IN = {"crowd worker", "annotator", "reviewer", "researcher", "other researcher"}
+EXPECTED = [
+    (
+        {"stranger", *SIGNED_IN},
+        "healthz set-language sign-in sign-out set-password join crowd-entry crowd-end crowd-return",
+    ),
+    (SIGNED_IN, "home change-password tokens token api-manual api-schema api-tokens api-token api-projects"),
+    (SIGNED_IN, "deleted-project api-deleted api-restore api-purge"),  # each finds only one's own
+    ({"researcher", "other researcher"}, "new-project status audit api-status api-audit"),
+    (set(), "accounts"),
+    ({"crowd worker"}, "api-assignment api-answer api-skip api-flag"),  # it is theirs
+    (
+        SIGNED_IN - {"other researcher"},
+        "overview label my-answers restore-skipped api-work api-project api-my-answers api-skipped",
+    ),
+    (
+        {"reviewer", "researcher"},
+        """items item decide review mend doubts
+        api-items api-item api-review api-decision api-flags api-doubts api-answer-to-mend api-decide""",
+    ),
+    (
+        {"researcher"},
+        """settings delete-project anonymise-member people suspend-member revoke-invitation cancel-job
+        quality member-quality reject-member gold gild privacy
+        campaigns new-campaign campaign edit-campaign open-campaign pay-sheet crowd-worker
+        data upload undo-import example-table download exported
+        runs new-run run examples compare curve outside remove-outside method
+        studies study cancel-study vectors vector-set playground live roll-back promote bundle
+        assistance refresh-assistance find-doubts
+        ranking:dashboard ranking:report nlu:dashboard nlu:report nlu:labels nlu:intent nlu:slot
+        api-predict api-bad-cases api-promotions api-roll-back api-bundle api-overview api-settings
+        api-members api-member api-suspension api-rejection api-anonymise api-invitations api-invitation
+        api-statistics api-imports api-preview api-mine api-import api-exports api-export api-export-file
+        api-jobs api-job api-cancel-job api-gold api-gold-rules api-item-gold api-privacy
+        api-campaigns api-campaign api-open-campaign api-codes api-pay-sheet
+        api-assistance api-refresh-assistance api-assistance-effect api-models api-runs api-outside api-run
+        api-comparison api-examples api-review-example api-predict-train api-curve api-method
+        api-studies api-study-report api-cancel-study api-vectors api-train-vectors api-vector-set
+        api-labels api-label api-merge-label""",
+    ),
+]
+ADMITTED = {name: visitors for visitors, names in EXPECTED for name in names.split()}
 
 
-def routes(resolver, namespace="", arguments=()):
-    for entry in resolver.url_patterns:
-        names = (*arguments, *entry.pattern.converters)
-        if isinstance(entry, URLResolver):
-            yield from routes(entry, f"{entry.namespace}:" if entry.namespace else namespace, names)
-        else:
-            yield namespace + entry.name, names
-
-
-PROJECT_PAGES = {
-    name: names for name, names in routes(get_resolver()) if "slug" in names and not name.startswith("api-")
-}
-
-
-def test_every_project_page_has_an_expectation():
-    assert sorted(PROJECT_PAGES) == sorted(name for names in LEAST_ROLE.values() for name in names)
+def test_every_address_has_an_expectation():
+    assert sorted(ROUTES) == sorted(name for _, names in EXPECTED for name in names.split())
 
 
 @pytest.fixture(params=["ranking", "nlu"])
 def project(request, load, tmp_path):
-    """Its texts, labels and names are all hostile."""
-    if request.param == "nlu":
-        odd = utterance(
-            HOSTILE,
-            HOSTILE,
-            annotations=[{"annotator": HOSTILE, "intent": HOSTILE, "slots": [span(0, 4, HOSTILE)]}],
-        )
-        records = labelled_utterances(30)
-    else:
-        candidates = [{"text": HOSTILE, "votes": votes("O", [HOSTILE])}]
-        odd = {"id": HOSTILE, "context": [{"speaker": "user", "text": HOSTILE}], "candidates": candidates}
-        records = labelled_contexts(30)
-    project = load(
-        [odd | {"group": HOSTILE, "meta": {HOSTILE: HOSTILE}}, *records], "--split", "train", "--overlap", 1
+    return furnish(request.param, load, tmp_path)
+
+
+def refusals(visitor, name):
+    """Outsiders cannot learn what exists. The API's 405 comes before its look at the project."""
+    is_api = name.startswith("api-") and name != "api-manual"
+    if visitor == "stranger":
+        return {401} if is_api else {302}
+    is_hidden = ADMITTED[name] == {"crowd worker"} or (
+        visitor == "other researcher" and "slug" in ROUTES[name]
     )
-    project.name = project.guideline = HOSTILE
-    project.save()
-    queue_run(project, Recipe(next(iter(project.kind.models)), study=project.studies.create()))
-    (tmp_path / "v.txt").write_text("<b>x</b> 1 0\n")
-    add_vectors(HOSTILE, Source.at(tmp_path / "v.txt"), 10, Progress(), project)
-    request_statistics(project)
-    statistics_job(project.jobs.get(task=STATISTICS_TASK).pk)
-    return project
+    return {404 if is_hidden else 403} | ({405} if is_api else set())
 
 
-def addresses(project):
-    rows = {
-        "item": project.items,
-        "member-quality": project.members,
-        "study": project.studies,
-        "vector-set": project.vectors,
-        "run": project.runs,
-        "nlu:intent": project.intents,
-        "nlu:slot": project.slots,
-    }
-    for least, names in LEAST_ROLE.items():
-        for name in names:
-            if name.partition(":")[0] in (name, project.kind_name):
-                pk = (
-                    [rows[name].earliest("pk").pk if name in rows else 1]
-                    if "pk" in PROJECT_PAGES[name]
-                    else []
-                )
-                yield least, reverse(name, args=[project.slug, *pk])
+def test_each_visitor_reaches_just_their_addresses_and_text_stays_text(project, load, browser_of):
+    clients = {role: browser_of(project, role) for role in ("annotator", "reviewer", "researcher")}
+    clients["other researcher"] = browser_of(load([utterance()], slug="own"), name="other")
+    clients["stranger"], clients["crowd worker"] = Client(), Client()
+    clients["crowd worker"].force_login(Worker.objects.get().member.user)
+    wrong = []
+    for name, address in addresses(project).items():
+        for visitor, client in clients.items():
+            if visitor in ADMITTED[name]:
+                reply = client.get(address)
+                is_page = reply.get("Content-Type", "").startswith("text/html") and not reply.streaming
+                if reply.status_code in (401, 403) or (is_page and "<img src=x" in reply.text):
+                    wrong.append((visitor, name, reply.status_code))
+                continue
+            replies = [
+                client.generic(method, address) for method in ("GET", "POST", "PUT", "PATCH", "DELETE")
+            ]
+            statuses = {reply.status_code for reply in replies}
+            to_sign_in = all(
+                reply.url.startswith("/sign-in/") for reply in replies if reply.status_code == 302
+            )
+            if not statuses <= refusals(visitor, name) or statuses == {405} or not to_sign_in:
+                wrong.append((visitor, name, statuses))
+    assert wrong == []
 
 
-def is_report(address):
-    """It exists only once a run has finished; the tests of studies open it."""
-    return resolve(address).url_name == "report"
-
-
-def test_a_page_opens_from_its_role_upwards_and_text_stays_text(project, browser_of):
-    for role in ROLES:
-        client = browser_of(None if role == "outsider" else project, role)
-        for least, address in addresses(project):
-            reply = client.get(address)
-            if ROLES.index(role) >= ROLES.index(least):
-                assert reply.status_code in ((404,) if is_report(address) else (200, 302, 405)), (
-                    role,
-                    address,
-                )
-            else:
-                refusal = 404 if role == "outsider" else 403
-                assert reply.status_code == client.post(address).status_code == refusal, (role, address)
-            assert reply.streaming or "<img src=x" not in reply.text, address
-
-
-def test_a_stranger_is_sent_to_sign_in(project):
-    for _, address in addresses(project):
-        assert Client().get(address).url.startswith("/sign-in/")
-    assert Client().post("/api/v1/projects/p/work/").status_code == 401
+def test_no_stored_file_has_an_address(project, browser_of):
+    name = f"{project.runs.first().folder}/predictions.jsonl"
+    assert default_storage.exists(name)
+    for folder in ("", "media/", "files/", "static/"):
+        assert browser_of(project).get(f"/{folder}{name}").status_code == 404
     assert (
         Client().post("/api/v1/projects/p/work/", headers={"Authorization": "Token wrong"}).status_code == 401
     )
-    assert Client().get("/healthz").status_code == 200
 
 
 def test_rows_of_another_project_are_not_found_through_ones_own(project, load, browser_of):
     client = browser_of(load([utterance()], slug="own"))
-    item, run = project.items.first(), project.runs.get()
-    for address in (
-        f"/p/own/items/{item.pk}/",
-        f"/p/own/runs/{run.pk}/",
-        f"/p/own/vectors/{project.vectors.get().pk}/",
-        f"/p/own/paper/{run.study_id}/",
-        "/p/own/ranking/dashboard/",
+    for name in (
+        "item",
+        "run",
+        "campaign",
+        "crowd-worker",
+        "study",
+        "vector-set",
+        "member-quality",
+        "promote",
     ):
-        assert client.get(address).status_code == 404
-    assert client.post(f"/p/own/jobs/{run.job_id}/cancel/").status_code == 404
+        assert client.get(addresses(project)[name].replace("/p/p/", "/p/own/")).status_code == 404, name
+    assert client.get("/p/own/ranking/dashboard/").status_code == 404
+    assert client.post(f"/p/own/jobs/{project.runs.first().job_id}/cancel/").status_code == 404
 
 
 def test_every_page_opens_in_japanese(project, browser_of):
     client = browser_of(project)
-    for _, address in addresses(project):
-        reply = client.get(address, headers={"Accept-Language": "ja"})
-        assert reply.status_code == 405 or reply.streaming or "ログアウト" in reply.text, address
+    for name, address in addresses(project).items():
+        reply = client.get(address, headers={"Accept-Language": "ja"}, follow=True)
+        if (
+            name != "api-manual"
+            and reply.get("Content-Type", "").startswith("text/html")
+            and reply.status_code == 200
+        ):
+            assert "ログアウト" in reply.text, name

@@ -80,6 +80,8 @@ def test_settings_must_add_up_and_a_new_guideline_has_a_new_version(load, browse
         "lease_minutes": 5,
         "dev_share": 20,
         "test_share": 20,
+        "extra_seats": 2,
+        "reliable_from": 0.5,
     }
     assert "add up to 120" in client.post("/p/p/settings/", form | {"train_share": 80}).text
     client.post("/p/p/settings/", form | {"train_share": 60})

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from annotation.datasets.splitting import deal_again
 from annotation.domain.judgments import Judgments
 from annotation.jobs.attempts import Progress
 from annotation.quality import tasks
@@ -139,6 +140,15 @@ def test_a_seat_opens_when_the_reason_to_stop_is_gone(reliable_pair, command, ki
         project.refresh_from_db()
     seats.reconcile(project, project.items.values_list("pk", flat=True))
     assert project.assignments.filter(state="open").count() == (3 if cause == "switched off" else 1)
+
+
+def test_an_item_that_leaves_the_train_split_gets_its_seat_back(start, spend):
+    project = start("ranking")
+    spend(project, "OO")
+    project.items.update(split_is_named=False)
+    project.dev_share, project.test_share = 0, 100
+    deal_again(project)
+    assert spend(project, "XX", "xy") == 1
 
 
 def test_imported_votes_may_close_seats_but_add_none(load, command):

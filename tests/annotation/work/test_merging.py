@@ -10,7 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from annotation.domain import reliability
-from annotation.quality.merging import judge_for_training
+from annotation.jobs.attempts import Progress
+from annotation.training.snapshots import _tokenised_rows
 from nlu.domain.span_reliability import SpanModel
 from nlu.domain.spans import Span
 from tests.samples import context, span, utterance, votes
@@ -53,7 +54,8 @@ def test_a_project_may_train_on_it_while_its_test_labels_stay_plain(load, comman
 
     def verdicts():
         project.refresh_from_db()
-        return [each.verdict.label["candidates"][0]["correct"] for each in judge_for_training(project)][1:]
+        rows = _tokenised_rows(project, Progress())
+        return [rows[split][-1]["candidates"][0]["correct"] for split in ("train", "test")]
 
     assert verdicts() == [True, True]
     command("project", "p", "--set=train_by_reliability=true")

@@ -1,0 +1,100 @@
+"""A project with one of everything, all under hostile names and texts, and every address in it."""
+
+from django.urls import URLResolver, get_resolver, reverse
+from django.utils import timezone
+
+from annotation.crowd import entering
+from annotation.domain.files import Source
+from annotation.jobs.attempts import Progress
+from annotation.quality import gilding, reviewing
+from annotation.quality.statistics import STATISTICS_TASK, request_statistics
+from annotation.quality.tasks import statistics_job
+from annotation.training.vectors import add_vectors
+from annotation.work import labelling
+from tests.samples import HOSTILE, labelled_contexts, labelled_utterances, span, utterance, votes, with_splits
+from tests.stored_runs import prefers, right, stored_run
+
+
+def _routes(resolver, namespace="", arguments=()):
+    for entry in resolver.url_patterns:
+        names = (*arguments, *entry.pattern.converters)
+        if isinstance(entry, URLResolver):
+            yield from _routes(entry, f"{entry.namespace}:" if entry.namespace else namespace, names)
+        else:
+            yield namespace + entry.name, names
+
+
+ROUTES = dict(_routes(get_resolver()))
+RUN_PAGES = ["run", "examples", "curve", "promote", "bundle"]
+
+
+def furnish(kind, load, folder, size=40):
+    if kind == "nlu":
+        annotations = [{"annotator": HOSTILE, "intent": HOSTILE, "slots": [span(0, 4, HOSTILE)]}]
+        odd, records = (
+            utterance(HOSTILE, HOSTILE + " @someone", annotations=annotations),
+            labelled_utterances(size),
+        )
+        unlabelled = utterance("open")
+    else:
+        context = [{"speaker": "user", "text": HOSTILE + " @someone"}]
+        odd = {
+            "id": HOSTILE,
+            "context": context,
+            "candidates": [{"text": HOSTILE, "votes": votes("OOO", [HOSTILE, "b", "c"])}],
+        }
+        records = labelled_contexts(size)
+        unlabelled = {"context": [{"speaker": "user", "text": "やあ"}], "candidates": [{"text": "どうも"}]}
+    odd |= {"group": HOSTILE, "meta": {HOSTILE: HOSTILE}}
+    project = load([*with_splits([odd, *records]), unlabelled], "--overlap", 1)
+    project.name = project.guideline = HOSTILE
+    project.save()
+    study = project.studies.create()
+    for _ in range(2):
+        stored_run(project, right if kind == "nlu" else prefers(0))
+    project.runs.filter(pk=project.runs.last().pk).update(study=study)
+    (folder / "v.txt").write_text("<b>x</b> 1 0\n")
+    add_vectors(HOSTILE, Source.at(folder / "v.txt"), 10, Progress(), project)
+    item = project.items.earliest("pk")
+    gilding.make_gold(item, "practice", HOSTILE)
+    reviewing.flag(item, project.members.earliest("pk"), HOSTILE)
+    texts = dict.fromkeys(["name", "consent_text", "fixed_code"], HOSTILE)
+    campaign = project.campaigns.create(
+        **texts,
+        currency="<b>",
+        rate=1,
+        budget=99,
+        last_day=timezone.now().date(),
+        is_open=True,
+        collected=[[HOSTILE]],
+    )
+    labelling.claim(entering.enter(campaign, None, HOSTILE, 1, "127.0.0.1").worker.member, is_stranger=True)
+    request_statistics(project)
+    statistics_job(project.jobs.get(task=STATISTICS_TASK).pk)
+    return project
+
+
+def addresses(project):
+    """By route. A row that the project lacks gets number 1."""
+    campaign = project.campaigns.get()
+    rows = {
+        **dict.fromkeys(RUN_PAGES, project.runs.first()),
+        **dict.fromkeys(["campaign", "edit-campaign", "pay-sheet"], campaign),
+        **dict.fromkeys(
+            ["api-assignment", "api-answer", "api-skip", "api-flag"], project.assignments.get(state="leased")
+        ),
+        "item": project.items.earliest("pk"),
+        "member-quality": project.members.earliest("pk"),
+        "crowd-worker": campaign.participations.get(),
+        "study": project.studies.get(),
+        "vector-set": project.vectors.get(),
+        "nlu:intent": project.intents.first(),
+        "nlu:slot": project.slots.first(),
+    }
+    found = {}
+    for name, arguments in ROUTES.items():
+        if name.partition(":")[0] in (name, project.kind_name):
+            known = {"slug": project.slug, "key": campaign.key, "sort": "slots"}
+            known["pk"] = rows[name].pk if rows.get(name) else 1
+            found[name] = reverse(name, kwargs={each: known.get(each, "x") for each in arguments})
+    return found
