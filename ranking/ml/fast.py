@@ -101,19 +101,22 @@ def _train_matchers(model: Fast, exchanges: Exchanges, folds: dict[str, int], ru
         assert isinstance(matcher, Matcher)
         kept = ~exchanges.revealing(group for group in folds if folds[group] == fold)
         trainings.append(Matching(matcher.to(run.device), model.params, exchanges.table[kept], bags))
-    progress = Progress(
-        run.report, "training", model.params.epochs * sum(len(each.table) for each in trainings)
-    )
-    for epoch in range(1, model.params.epochs + 1):
+    curve: list[Json] = []
+    if state := run.checkpoints.resume():
+        curve = state["curve"]
+        for training, own in zip(trainings, state["trainings"], strict=True):
+            training.restore(own)
+    for point in curve:
+        run.report({"event": "epoch", **point})
+    size = sum(len(each.table) for each in trainings)
+    progress = Progress(run.report, "training", model.params.epochs * size, done=len(curve) * size)
+    while (epoch := len(curve)) < model.params.epochs:
+        if epoch:
+            states = [each.state() for each in trainings]
+            run.checkpoints.offer({"epoch": epoch, "curve": curve, "trainings": states})
         loss = float(np.mean([each.epoch(progress) for each in trainings]))
-        run.report(
-            {
-                "event": "epoch",
-                "epoch": epoch,
-                "train_loss": loss,
-                **_watch(model, run.snapshot.dev[:WATCHED]),
-            }
-        )
+        curve.append({"epoch": epoch + 1, "train_loss": loss, **_watch(model, run.snapshot.dev[:WATCHED])})
+        run.report({"event": "epoch", **curve[-1]})
     model.matchers.cpu()
 
 

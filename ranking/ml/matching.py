@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy, embedding_bag
 
+from annotation.domain import Json
 from annotation.domain.problems import Problem
 from annotation.ml.events import Progress
 from annotation.ml.network import rise_and_fall
@@ -54,6 +55,21 @@ class Matching:
         if not total.isfinite():
             raise Problem("The loss is no longer a finite number. Lower learning_rate and train again.")
         return total.item() / max(1, self.batches)
+
+    def state(self) -> Json:
+        return {
+            "matcher": dict(self.matcher.state_dict()),
+            "optimiser": self.optimiser.state_dict(),
+            "squares": self.squares,
+            "steps": self.steps,
+            "random": self.random.bit_generator.state,
+        }
+
+    def restore(self, state: Json) -> None:
+        self.matcher.load_state_dict(state["matcher"])
+        self.optimiser.load_state_dict(state["optimiser"])
+        self.squares.copy_(state["squares"])
+        self.steps, self.random.bit_generator.state = state["steps"], state["random"]
 
     def _shuffled(self) -> Iterator[np.ndarray]:
         if self.batches:

@@ -9,9 +9,7 @@ from annotation.ml.checkpoints import Checkpoints
 from annotation.ml.child import serve
 from tests.annotation.ml.test_child import MODELS, train_request
 
-WITH_EPOCHS = [
-    each for each in MODELS if hasattr(each.values[0][1].params, "epochs") and each.id != "ranking-fast"
-]
+WITH_EPOCHS = [each for each in MODELS if hasattr(each.values[0][1].params, "epochs")]
 
 
 @pytest.fixture
