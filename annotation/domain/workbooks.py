@@ -3,8 +3,8 @@
 import re
 import shutil
 import warnings
+import weakref
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
 from datetime import datetime, time
 from tempfile import TemporaryFile
 from typing import Any
@@ -20,6 +20,9 @@ MAX_ROWS = 2**20
 # XML cannot hold these, or would turn them into others. The format spells them as _x000D_.
 _UNSPELLABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 _SPELLED = re.compile("_x([0-9A-Fa-f]{4})_")
+
+# Opening one reads all its texts, and an import looks into it several times.
+_opened: weakref.WeakKeyDictionary[Source, list[Any]] = weakref.WeakKeyDictionary()
 
 
 def read_sheet(source: Source) -> Iterator[tuple[int, list[str]]]:
@@ -43,10 +46,12 @@ def each_sheet(source: Source) -> list[Source]:
     return [Source(source.path, f"{source.name}/{title}", source.name, title) for title in titles]
 
 
-def _sheets(source: Source) -> Iterator[Any]:
+def _sheets(source: Source) -> list[Any]:
     from openpyxl import load_workbook  # slow to load, and most commands never need it
 
-    with TemporaryFile() as copy:  # a workbook is read by seeking, which is slow in a packed file
+    if source not in _opened:
+        copy = TemporaryFile()  # noqa: SIM115 (a workbook is read by seeking, which is slow in a packed file)
+        weakref.finalize(source, copy.close)
         with source.open() as file:
             shutil.copyfileobj(file, copy)
         try:
@@ -54,8 +59,8 @@ def _sheets(source: Source) -> Iterator[Any]:
                 book = load_workbook(copy, read_only=True, data_only=True)
         except Exception as error:  # openpyxl lets every error of its parsers through
             raise _damaged(source) from error
-        with closing(book):
-            yield from (sheet for sheet in book.worksheets if sheet.sheet_state == "visible")
+        _opened[source] = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+    return _opened[source]
 
 
 def _rows(source: Source, sheet: Any) -> Iterator[tuple[int, list[str]]]:
