@@ -2,11 +2,13 @@
 
 import io
 import json
+from datetime import timedelta
 
 import openpyxl
 import pytest
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.utils import timezone
 
 from annotation.datasets.tasks import export_job, import_job, undo_job
 from tests.samples import HOSTILE, utterance
@@ -59,6 +61,18 @@ def test_a_discarded_upload_leaves_no_file(project, client):
     [file] = project.uploads.get().files
     client.post(address, {"action": "discard"})
     assert not default_storage.exists(file["stored"])
+
+
+def test_uploads_and_exported_files_go_after_a_day(project, client):
+    upload(client, "text\nあ\n")
+    client.post("/p/p/data/download/", {"format": "xlsx"})
+    export_job(project.jobs.get().pk)
+    names = [project.uploads.get().files[0]["stored"], project.exports.get().stored]
+    for days, kept in ((0, True), (2, False)):
+        for rows in (project.uploads, project.exports):
+            rows.update(created_at=timezone.now() - timedelta(days))
+        client.get("/p/p/data/")
+        assert list(map(default_storage.exists, names)) == [kept, kept]
 
 
 def test_a_plain_download_streams_and_the_page_counts_what_it_lacks(project, client):
