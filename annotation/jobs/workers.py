@@ -40,7 +40,8 @@ def run_worker(queue: str, also_sweep: Callable[[], None]) -> None:
     try:
         with pulse(keep_house, SWEEP_SECONDS):
             quiet = {"quiet": True, "without_gossip": True, "without_mingle": True, "without_heartbeat": True}
-            pool = {"pool": _POOLS[queue], "concurrency": AT_A_TIME[queue]}
+            # After Redis hangs, Celery's event loop may listen to nothing. The plain loop recovers.
+            pool = {"pool": _POOLS[queue], "concurrency": AT_A_TIME[queue], "use_eventloop": False}
             app.Worker(hostname=name, queues=[queue], loglevel="WARNING", **quiet, **pool).start()
     finally:
         Worker.objects.filter(name=name).delete()

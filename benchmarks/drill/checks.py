@@ -20,8 +20,8 @@ from benchmarks.drill.site import OVERLAP, records, wait_for
 def every_confirmed_answer_is_there_exactly_once(drill: Drill) -> Finding:
     """Every answer was sent until it was confirmed, so there may be no other either."""
     rows = Answer.objects.exclude(request_id=None).values_list("request_id", "assignment", "value")
-    stored = Counter((request_id, seat, value["intent"]) for request_id, seat, value in rows)
-    confirmed = Counter(each[:3] for each in drill.load.confirmed)
+    stored: Counter[object] = Counter((request_id, seat, value["intent"]) for request_id, seat, value in rows)
+    confirmed: Counter[object] = Counter(each[:3] for each in drill.load.confirmed)
     lost, extra = (confirmed - stored).total(), (stored - confirmed).total()
     return bool(
         confirmed

@@ -52,11 +52,17 @@ class Drill:
             "a checkpoint", lambda: next((each for each in rows.all() if _epochs(each.job) > 3), None)
         )
 
+    def see_labelling_go_on(self) -> None:
+        before = len(self.load.confirmed)
+        self.site.start_what_is_down()
+        wait_for("labelling to go on", lambda: len(self.load.confirmed) > before + 10)
+
     def ending_of(self, job: Job) -> Job:
-        ended = Job.objects.filter(pk=job.pk).exclude(state__in=UNFINISHED)
-        return wait_for(
-            f"the end of a job ({job.task})", lambda: self.site.start_what_is_down() or ended.first()
-        )
+        def ended() -> Job | None:
+            self.site.start_what_is_down()
+            return Job.objects.filter(pk=job.pk).exclude(state__in=UNFINISHED).first()
+
+        return wait_for(f"the end of a job ({job.task})", ended, 600)
 
 
 def _epochs(job: Job) -> int:
@@ -67,9 +73,7 @@ def kill_the_web_server(drill: Drill) -> Finding:
     for _ in range(3):
         drill.site.kill("web")
         time.sleep(0.5)
-        before = len(drill.load.confirmed)
-        drill.site.start_what_is_down()
-        wait_for("answers", lambda before=before: len(drill.load.confirmed) > before + 20)  # type: ignore[misc]
+        drill.see_labelling_go_on()
     return True, "three times"
 
 

@@ -11,7 +11,7 @@ from benchmarks.drill import faults
 from benchmarks.drill.checks import CHECKS
 from benchmarks.drill.faults import Drill, Finding
 from benchmarks.drill.load import Load
-from benchmarks.drill.site import Site, wait_for
+from benchmarks.drill.site import Site
 from benchmarks.servers import Postgres, Redis
 
 
@@ -25,17 +25,11 @@ def run(
     with closing(Site(disk, logs, servers)) as site:
         site.start_what_is_down()
         drill = Drill(site, Load(site, annotators))
-        _see_labelling_go_on(drill)
+        drill.see_labelling_go_on()
         held = [_show(fault, drill, is_fault=True) for fault in chosen]
         drill.load.end()
         held += [_show(check, drill, is_fault=False) for check in CHECKS]
     return int(not all(held))
-
-
-def _see_labelling_go_on(drill: Drill) -> None:
-    before = len(drill.load.confirmed)
-    drill.site.start_what_is_down()
-    wait_for("labelling to go on", lambda: len(drill.load.confirmed) > before + 10)
 
 
 def _show(step: Callable[[Drill], Finding], drill: Drill, is_fault: bool) -> bool:
@@ -43,7 +37,7 @@ def _show(step: Callable[[Drill], Finding], drill: Drill, is_fault: bool) -> boo
     try:
         holds, seen = step(drill)
         if is_fault:
-            _see_labelling_go_on(drill)
+            drill.see_labelling_go_on()
     except TimeoutError as error:
         holds, seen = False, str(error)
     failures = drill.load.failures_since(start)
