@@ -38,7 +38,7 @@ def keep_workers_busy(files: list[Path], deadline: float) -> Json:
     """Gives the share of the time for which each task ran."""
     from django.core.files.uploadedfile import SimpleUploadedFile
 
-    from annotation.datasets.uploads import queue_import
+    from annotation.datasets.uploads import queue_import, receive
     from annotation.jobs.models import UNFINISHED, State
     from annotation.projects.models import Project
     from annotation.training.recipes import Recipe
@@ -51,7 +51,7 @@ def keep_workers_busy(files: list[Path], deadline: float) -> Json:
         if "train" not in jobs:
             queue_run(project, Recipe("attention-rnn", changes={"epochs": 1000, "patience": 1000}))
         if "import" not in jobs and files:
-            queue_import(project, [SimpleUploadedFile("more.jsonl", files.pop().read_bytes())], None)
+            queue_import(receive(project, [SimpleUploadedFile("more.jsonl", files.pop().read_bytes())]), {})
         time.sleep(1)
     if failed := project.jobs.filter(state=State.FAILED).first():
         raise SystemExit(f"A job failed: {failed.problem}")

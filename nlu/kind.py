@@ -10,6 +10,7 @@ from annotation.domain.assistance import Assistance
 from annotation.domain.consensus import Consensus
 from annotation.domain.formats import Formats
 from annotation.domain.gold import Marking
+from annotation.domain.inference import Inference
 from annotation.domain.judgments import Judgments, Verdict
 from annotation.domain.model_spec import Arm, ModelSpec
 from annotation.domain.problems import Problem
@@ -18,9 +19,8 @@ from annotation.domain.shapes import validate
 from annotation.domain.tokens import tokenise
 from annotation.projects.kinds import TaskKind
 from annotation.projects.models import Project
-from annotation.web.templating import percent
 from nlu import demo, formats, labels
-from nlu.domain import analysis, assistance, consensus, examples, marking, paper, records, tagging
+from nlu.domain import analysis, assistance, consensus, examples, inference, marking, paper, records, tagging
 from nlu.domain.metrics import score_predictions
 from nlu.domain.params import MODELS
 from nlu.domain.rules import Rules
@@ -39,6 +39,7 @@ class Nlu:
     analysis: Analysis = analysis
     assistance: Assistance = assistance
     consensus: Consensus = consensus
+    inference: Inference = inference
     marking: Marking = marking
     demo_slug = demo.SLUG
     tallies: Mapping[str, str] = {
@@ -164,13 +165,6 @@ class Nlu:
             Arm(paper.BEFORE, "attention-rnn"),
             Arm(paper.AFTER, "attention-rnn", takes_vectors=True, needs_vectors=True),
         ]
-
-    def headline(self, metrics: Json) -> dict[str, str]:
-        return {
-            gettext("Intent accuracy"): percent(metrics["intent_accuracy"]),
-            gettext("Slot F1"): percent(metrics["slot_f1"]),
-            gettext("Exact match"): percent(metrics["exact_match"]),
-        }
 
 
 KIND: TaskKind = Nlu()

@@ -10,8 +10,8 @@ from django.db.models import QuerySet
 
 from annotation.domain import Json
 from annotation.domain.problems import Problem
+from annotation.prepared import prepared
 from annotation.projects.models import Project
-from annotation.projects.prepared import prepared
 from annotation.quality.models import Decision
 from annotation.work.models import Answer
 from nlu.domain.tagging import renamed

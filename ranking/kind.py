@@ -11,13 +11,13 @@ from annotation.domain.assistance import Assistance
 from annotation.domain.consensus import Consensus
 from annotation.domain.formats import Formats
 from annotation.domain.gold import Marking
+from annotation.domain.inference import Inference
 from annotation.domain.judgments import Judgments, Status, Verdict
 from annotation.domain.model_spec import Arm, ModelSpec
 from annotation.domain.problems import gettext_noop as _
 from annotation.domain.splits import TEST
 from annotation.projects.kinds import TaskKind
 from annotation.projects.models import Project
-from annotation.web.templating import decimal
 from ranking import demo, formats
 from ranking.domain import (
     analysis,
@@ -25,6 +25,7 @@ from ranking.domain import (
     consensus,
     examples,
     grading,
+    inference,
     marking,
     paper,
     predictions,
@@ -46,6 +47,7 @@ class Ranking:
     analysis: Analysis = analysis
     assistance: Assistance = assistance
     consensus: Consensus = consensus
+    inference: Inference = inference
     marking: Marking = marking
     demo_slug = demo.SLUG
     tallies: Mapping[str, str] = {
@@ -166,9 +168,6 @@ class Ranking:
             Arm("lstm-encoder", "lstm-encoder", takes_vectors=True),
             *(Arm(name, name) for name in baselines),
         ]
-
-    def headline(self, metrics: Json) -> dict[str, str]:
-        return {f"MAP@{depth}": decimal(metrics["map"][depth]) for depth in ("1", "3", "10")}
 
 
 KIND: TaskKind = Ranking()

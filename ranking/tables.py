@@ -41,7 +41,7 @@ def figures_table(metrics: Mapping[Run, Json]) -> Table:
             | {_("Spearman over all candidates"): _plain(own["spearman"], examples())}
         )
     rows: list[Row] = [[caption, *(column[caption] for column in columns)] for caption in columns[0]]
-    return Table("figures", _("Figures with 95% intervals"), [_("Figure"), *map(run_cell, metrics)], rows)
+    return Table("figures", _("Figures with their intervals"), [_("Figure"), *map(run_cell, metrics)], rows)
 
 
 def paper_table(report: Json, first_seeds: Mapping[str, Run]) -> Table:

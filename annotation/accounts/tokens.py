@@ -3,12 +3,15 @@
 import hashlib
 import secrets
 from datetime import timedelta
+from typing import Any
 
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from rest_framework import authentication, exceptions
 
 from annotation.accounts.models import ApiToken, User
+from annotation.prepared import prepared
 
 USE_NOTED_EVERY = timedelta(hours=1)  # a write waits for the disk, and on SQLite for every other writer
 
@@ -27,13 +30,17 @@ def issue_token(user: User, name: str = "") -> str:
     return secret
 
 
+@prepared
+def _tokens_with(digest: Any) -> QuerySet[ApiToken]:
+    return ApiToken.objects.select_related("user").filter(fingerprint=digest, user__is_active=True)
+
+
 class TokenAuthentication(authentication.TokenAuthentication):
     def authenticate_credentials(self, key: str) -> tuple[User, ApiToken]:
-        tokens = ApiToken.objects.select_related("user").filter(user__is_active=True)
-        token = tokens.filter(fingerprint=fingerprint(key)).first()
+        token = next(iter(_tokens_with(fingerprint(key))), None)
         if token is None:
             raise exceptions.AuthenticationFailed(_("This token is not valid."))
         now = timezone.now()
         if not token.last_used_at or now - token.last_used_at > USE_NOTED_EVERY:
-            tokens.filter(pk=token.pk).update(last_used_at=now)
+            ApiToken.objects.filter(pk=token.pk).update(last_used_at=now)
         return token.user, token

@@ -11,8 +11,8 @@ from django.utils import timezone
 
 from annotation.crowd.models import Campaign, Participation
 from annotation.domain.problems import Problem
+from annotation.prepared import prepared
 from annotation.projects.models import Member, Standing
-from annotation.projects.prepared import prepared
 from annotation.work import gold, labelling, queue
 from annotation.work.models import Assignment, Seat, Use
 

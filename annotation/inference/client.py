@@ -13,7 +13,6 @@ from annotation.domain import Json
 from annotation.domain.problems import Problem
 from annotation.domain.problems import gettext_noop as _
 from annotation.domain.splits import digest
-from annotation.inference.kinds import inference_of
 from annotation.inference.loaded import read_record
 from annotation.inference.shelf import Stored
 from annotation.training.models import Run
@@ -35,7 +34,7 @@ def authorization() -> str:
 def predict(run: Run, record: object, explain: bool = False) -> Json:
     """The prediction for a native record, under the labels' present names."""
     kind = run.project.kind
-    content = read_record(record, inference_of(kind))
+    content = read_record(record, kind.inference)
     key = content.pop("id") or digest(json.dumps(kind.identity(content)))
     reply = _ask({"model": Stored.of(run), "record": {"id": key, **content}, "explain": explain})
     if "problem" in reply:

@@ -9,7 +9,6 @@ from zipfile import ZipFile
 from django.core.files.storage import default_storage
 
 from annotation.inference.bundles import MANIFEST, MODEL_FILES, instructions
-from annotation.inference.kinds import inference_of
 from annotation.inference.promoting import require_model
 from annotation.training.models import Run
 
@@ -34,7 +33,7 @@ def file_name(run: Run) -> str:
 
 
 def usage(run: Run) -> str:
-    return instructions(inference_of(run.project.kind), file_name(run))
+    return instructions(run.project.kind.inference, file_name(run))
 
 
 def pack(run: Run) -> Iterator[bytes]:
@@ -46,7 +45,7 @@ def pack(run: Run) -> Iterator[bytes]:
     manifest = {
         "kind": project.kind_name,
         "model": run.model,
-        "names": inference_of(project.kind).new_names(config, project.kind.current_names(project)),
+        "names": project.kind.inference.new_names(config, project.kind.current_names(project)),
         "project": project.slug,
         "run": run.pk,
         "seed": run.seed,

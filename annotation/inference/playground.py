@@ -10,7 +10,6 @@ from annotation.domain.problems import Problem
 from annotation.domain.splits import TRAIN
 from annotation.domain.text import normalise
 from annotation.inference import client
-from annotation.inference.kinds import inference_of
 from annotation.inference.loaded import read_record
 from annotation.projects.models import Item, Privacy, Project
 from annotation.training.models import Run
@@ -21,7 +20,7 @@ SEARCHED_LENGTH = 200
 
 def try_out(run: Run, turns: Sequence[str]) -> tuple[Json, Json]:
     """The content that the turns make, and the run's prediction for it."""
-    content = inference_of(run.project.kind).compose(turns, _pool(run.project))
+    content = run.project.kind.inference.compose(turns, _pool(run.project))
     return content, client.predict(run, content, explain=True)
 
 
@@ -33,7 +32,7 @@ def _pool(project: Project) -> Iterator[Json]:
 
 def send_to_annotators(project: Project, record: object) -> tuple[Item, bool]:
     """The training item for a native record, without its labels, and whether it is new."""
-    content = read_record(record, inference_of(project.kind))
+    content = read_record(record, project.kind.inference)
     del content["id"]
     if known := _find(project, content):
         return known, False

@@ -7,7 +7,6 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple, Self
 
 from annotation.domain import Json
-from annotation.inference.kinds import inference_of
 from annotation.inference.loaded import LoadedModel
 from annotation.jobs import storage
 from annotation.projects.kinds import all_kinds
@@ -42,7 +41,7 @@ class _Place:
 
     def load(self) -> LoadedModel:
         if self.model is None:
-            inference = inference_of(all_kinds()[self.stored.kind])
+            inference = all_kinds()[self.stored.kind].inference
             with _loading, storage.scratch() as scratch:
                 folder = storage.fetch_folder(f"{self.stored.folder}/model", scratch / "model")
                 self.model = LoadedModel(inference, self.stored.model, folder)

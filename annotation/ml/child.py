@@ -53,6 +53,7 @@ def main(request_file: str) -> int:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # If the parent dies, the next report ends this process, from whichever thread it comes.
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    os.nice(10)  # on a shared machine, answers and predictions come first
     # Threads that spin while they wait make training many times slower once the server wants a core too.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     # Whatever a library prints goes to standard error.

@@ -12,6 +12,7 @@ from annotation.domain.assistance import Assistance
 from annotation.domain.consensus import Consensus
 from annotation.domain.formats import Formats
 from annotation.domain.gold import Marking
+from annotation.domain.inference import Inference
 from annotation.domain.judgments import Judgments, Verdict
 from annotation.domain.model_spec import Arm, ModelSpec
 from annotation.domain.outcomes import Outcomes
@@ -37,6 +38,7 @@ class TaskKind(Protocol):
     analysis: Analysis
     assistance: Assistance
     consensus: Consensus
+    inference: Inference
     marking: Marking
     demo_slug: str
 
@@ -120,9 +122,6 @@ class TaskKind(Protocol):
 
     def clean_prediction(self, content: Json, prediction: Json) -> Json:
         """Check a prediction that another system made."""
-
-    def headline(self, metrics: Json) -> dict[str, str]:
-        """The few figures that stand for a run, by caption."""
 
     def arms(self, project: "Project") -> list[Arm]:
         """The methods that its paper compares, as far as the project's data allows."""

@@ -3,16 +3,18 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from django.db.models import Avg, Count, IntegerField, Max, Q, QuerySet, Sum
+from django.db.models import Count, Func, IntegerField, Max, OuterRef, QuerySet, Sum
 from django.db.models.fields.json import KT
-from django.db.models.functions import Cast
+from django.db.models.functions import Cast, Coalesce
 from django.utils import timezone
 
 from annotation.domain.judgments import Status
 from annotation.domain.splits import SPLITS
 from annotation.projects.models import Member, Project
 from annotation.quality.models import Score
-from annotation.work.models import ANSWERED, Seat
+from annotation.work.models import ANSWERED, Answer, Assignment, Seat
+
+PACE_OVER = 50
 
 
 @dataclass(frozen=True)
@@ -55,10 +57,15 @@ def tallies(project: Project) -> dict[str, int]:
 
 
 def members_at_work(project: Project) -> QuerySet[Member]:
-    """Members with `done`, `last_answer` and `pace` (mean seconds an item)."""
-    answered = Q(assignments__state__in=ANSWERED)
+    """Members with `done`, `last_answer` and `pace` (mean seconds over their latest answers).
+
+    Each comes from an index or a few rows, as a join would read every answer of the project.
+    """
+    own = Assignment.objects.filter(member=OuterRef("pk"), state__in=ANSWERED).order_by().values("member")
+    counted = Assignment.objects.filter(member=OuterRef(OuterRef("pk")), state=Seat.SUBMITTED)
+    latest = Answer.objects.filter(assignment__in=counted.order_by("-answered_at").values("pk")[:PACE_OVER])
     return project.members.annotate(
-        done=Count("assignments", filter=answered, distinct=True),
-        last_answer=Max("assignments__answered_at"),
-        pace=Avg("assignments__answers__seconds"),
+        done=Coalesce(own.annotate(done=Count("state")).values("done"), 0),
+        last_answer=own.annotate(last=Max("answered_at")).values("last"),
+        pace=latest.order_by().values(pace=Func("seconds", function="AVG")),
     ).order_by("-done", "name")

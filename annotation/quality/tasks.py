@@ -1,4 +1,5 @@
 import threading
+import time
 from collections import defaultdict
 
 from annotation.celery import app
@@ -7,6 +8,8 @@ from annotation.projects.models import Project
 from annotation.quality import scoring
 from annotation.quality.statistics import RELIABILITY_FRESH_FOR, STATISTICS_TASK, compute, request_statistics
 from annotation.work.marks import SCORE_TASK
+
+PAUSE_SECONDS = 0.5  # so that answers gather: a quick broker would have each one scored alone
 
 _turns: defaultdict[int, threading.Lock] = defaultdict(threading.Lock)
 
@@ -19,6 +22,7 @@ def score(project_id: int) -> None:
             scoring.score(project)
             if project.rules.adaptive:
                 request_statistics(project, fresh_for=RELIABILITY_FRESH_FOR)
+        time.sleep(PAUSE_SECONDS)
 
 
 @app.task(name=STATISTICS_TASK)

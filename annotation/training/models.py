@@ -113,7 +113,3 @@ class Run(models.Model):
     @property
     def has_model(self) -> bool:
         return self.job.state == State.DONE and not self.is_outside and not self.point_of_id
-
-    @property
-    def headline(self) -> dict[str, str]:
-        return self.project.kind.headline(self.metrics) if self.metrics else {}

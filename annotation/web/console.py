@@ -123,12 +123,6 @@ def find_project(slug: str) -> Project:
     raise Problem("There is no project “{slug}”. There are: {known}.", slug=slug, known=known)
 
 
-def describe_metrics(project: Project, metrics: Json | None) -> str:
-    if metrics is None:
-        return "No labelled test items, so nothing was measured."
-    return "\n".join(f"{caption}: {figure}" for caption, figure in project.kind.headline(metrics).items())
-
-
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
     """A bar on a terminal; elsewhere a line for each stage. Each epoch gets a line in both."""

@@ -7,8 +7,8 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from annotation.domain.batches import BATCH
 from annotation.domain.gold import Check, Marks
+from annotation.prepared import prepared
 from annotation.projects.models import Member, Privacy, Project, Role, Standing
-from annotation.projects.prepared import prepared
 from annotation.work.models import Answer, Assignment, Gold, Seat, Use
 
 

@@ -10,8 +10,8 @@ from django.utils import timezone
 
 from annotation.domain.judgments import Judgments
 from annotation.domain.problems import Problem
+from annotation.prepared import execute, prepared
 from annotation.projects.models import Item, Member, Project, Standing
-from annotation.projects.prepared import execute, prepared
 from annotation.work import gold, queue, seats, suggestions
 from annotation.work.marks import mark_one_changed
 from annotation.work.models import ANSWERED, Answer, Assignment, Seat, Use

@@ -4,8 +4,8 @@ from django.db.models import F, QuerySet
 
 from annotation.jobs.broker import send_after_commit
 from annotation.jobs.models import DEFAULT
+from annotation.prepared import execute
 from annotation.projects.models import Item, Project
-from annotation.projects.prepared import execute
 
 SCORE_TASK = "score"
 

@@ -5,8 +5,8 @@ from typing import Any
 from django.db.models import BigIntegerField, Exists, OuterRef, QuerySet, Value
 from django.db.models.functions import Coalesce
 
+from annotation.prepared import execute, prepared
 from annotation.projects.models import Member, Privacy
-from annotation.projects.prepared import execute, prepared
 from annotation.work.models import Assignment, Seat
 
 _NONE_BARRED = ""  # no item has this privacy

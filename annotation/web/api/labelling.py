@@ -13,9 +13,9 @@ from rest_framework.response import Response
 from annotation.accounts.models import User
 from annotation.domain.problems import located
 from annotation.domain.shapes import Shape, Text
+from annotation.prepared import prepared
 from annotation.projects.members import DELETED_MARK
 from annotation.projects.models import Member
-from annotation.projects.prepared import prepared
 from annotation.quality import reviewing
 from annotation.web.access import member_or_404, whole_number
 from annotation.web.api.bodies import Submission, read_body

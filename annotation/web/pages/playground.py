@@ -9,7 +9,6 @@ from django.utils.translation import gettext as _
 
 from annotation.domain import Json
 from annotation.domain.problems import Problem
-from annotation.inference.kinds import inference_of
 from annotation.inference.playground import POOL_ITEMS, send_to_annotators, try_out
 from annotation.inference.promoting import live_run
 from annotation.training.models import Run
@@ -46,7 +45,7 @@ def playground(request: ProjectRequest) -> HttpResponse:
 
 
 def _answer(request: ProjectRequest, run: Run, turns: list[str]) -> Json:
-    inference = inference_of(request.project.kind)
+    inference = request.project.kind.inference
     content, prediction = try_out(run, turns)
     if "send" in request.POST:
         _send(request, inference.bad_case(content, prediction))

@@ -15,7 +15,6 @@ from annotation.domain.jsonl import to_line
 from annotation.domain.problems import Problem
 from annotation.domain.splits import DEV
 from annotation.inference import packing, promoting
-from annotation.inference.kinds import inference_of
 from annotation.operations import audit, going_live
 from annotation.training.comparing import compare
 from annotation.training.models import Run
@@ -36,7 +35,7 @@ def live(request: ProjectRequest) -> HttpResponse:
         "newest": finished_runs(project).first(),
         "page": Paginator(history, PER_PAGE).get_page(request.GET.get("page")),
         "endpoint": link_to(reverse("api-predict", args=[project.slug]), request),
-        "example": to_line(inference_of(project.kind).EXAMPLE).strip(),
+        "example": to_line(project.kind.inference.EXAMPLE).strip(),
         "usage": current and packing.usage(current.run),
     }
     return page(request, "annotation/live.html", context)
@@ -58,7 +57,6 @@ def promote(request: ProjectRequest, pk: int) -> HttpResponse:
     context: Json = {
         "run": run,
         "live": now_live,
-        "dev_headline": project.kind.headline(run.dev_metrics) if run.dev_metrics else {},
     }
     if now_live and now_live != run:
         try:

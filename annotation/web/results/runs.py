@@ -36,7 +36,7 @@ def figures_table(run: Run) -> Table:
         figure_cells(findings_of(run, each)["figures"], names, Examples(run, each)) for each in (TEST, DEV)
     )
     rows: list[Row] = [[caption, test[caption], dev[caption]] for caption in test]
-    return Table("figures", _("Figures with 95% intervals"), [_("Figure"), TEST, DEV], rows)
+    return Table("figures", _("Figures with their intervals"), [_("Figure"), TEST, DEV], rows)
 
 
 def describe_recipe(run: Run) -> str:

@@ -1,0 +1,44 @@
+"""A writer that finds SQLite busy sleeps, ever longer, so under load the unlucky ones wait for seconds.
+
+Here a transaction first waits for a lock of the kernel's, which wakes it at once and ends with its process.
+"""
+
+import fcntl
+from pathlib import Path
+from typing import IO, Any
+
+from django.db.backends.sqlite3 import base
+
+
+class DatabaseWrapper(base.DatabaseWrapper):
+    _turn: IO[str] | None = None
+
+    def _start_transaction_under_autocommit(self) -> None:
+        try:
+            self._turn = Path(f"{self.settings_dict['NAME']}-turn").open("a")  # noqa: SIM115
+            fcntl.flock(self._turn, fcntl.LOCK_EX)
+            super()._start_transaction_under_autocommit()  # type: ignore[misc]
+        except BaseException:
+            self._end_turn()
+            raise
+
+    def _commit(self) -> Any:
+        super()._commit()  # type: ignore[misc]
+        self._end_turn()  # a commit that failed is followed by a rollback
+
+    def _rollback(self) -> Any:
+        try:
+            super()._rollback()  # type: ignore[misc]
+        finally:
+            self._end_turn()
+
+    def _close(self) -> Any:
+        try:
+            super()._close()  # type: ignore[misc]
+        finally:
+            self._end_turn()
+
+    def _end_turn(self) -> None:
+        if self._turn:
+            self._turn.close()
+            self._turn = None
