@@ -63,7 +63,7 @@ def page_times(project: Any) -> dict[str, float]:
     client = Client(SERVER_NAME="localhost")
     client.force_login(project.members.get(name="researcher").user)
     item, member = project.items.last().pk, project.members.get(name="ahead").pk
-    resolver = get_resolver()
+    resolver: Any = get_resolver()
     kinds = resolver.namespace_dict[project.kind_name][1].reverse_dict
     names = [name for name in resolver.reverse_dict if isinstance(name, str) and not name.startswith("api")]
     names = [name for name in names if resolver.reverse_dict[name][0][0][1] == ["slug"]]
