@@ -12,7 +12,12 @@ SUGGESTS = True
 
 
 def uncertainty(prediction: Json) -> float:
-    return 1 - prediction["confidence"]
+    """Two parts how close the second intent comes, and one part the chance that a span is wrong.
+
+    `confidence` alone is lowest for long texts with many spans, which teach little about intents.
+    """
+    best, second = prediction["intent_chances"]
+    return (2 * second / best + max(0, 1 - prediction["confidence"] / best)) / 3
 
 
 def suggest(prediction: Json, screen: Json) -> Json | None:

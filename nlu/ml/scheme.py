@@ -52,7 +52,7 @@ class Scheme:
         path, likelihood = best_path(np.where(allowed, tags, -np.inf))
         spans = from_tags(tokens, [self.tags[number] for number in path])
         confidence = np.exp(likelihood + (intents.max() if self.intents else 0))
-        return {"intent": intent, "slots": as_slots(spans), "confidence": float(confidence)}
+        return _prediction(intent, spans, float(confidence), np.exp(intents) if self.intents else np.ones(1))
 
     def choose(self, tokens: Offsets, intents: np.ndarray, marginals: np.ndarray) -> Json:
         """The likeliest intent, then the likely spans that it allows, from a CRF's probabilities."""
@@ -62,13 +62,19 @@ class Scheme:
             spans.append(Span(tokens[first][0], tokens[last][1], labels[slot]))
             chances[first : last + 1] = [chance] + [1] * (last - first)
         confidence = min(1.0, float(intents.max() * chances.prod()))
-        return {"intent": intent, "slots": as_slots(spans), "confidence": confidence}
+        return _prediction(intent, spans, confidence, intents)
 
     def _likeliest(self, intents: np.ndarray) -> tuple[str | None, np.ndarray]:
         """The intent, and which tags it allows."""
         intent = self.intents[intents.argmax()] if self.intents else None
         allowed = [intent is None or not ties or intent in ties for ties in self.slots.values()]
         return intent, np.array([True, *np.repeat(allowed, 2)])
+
+
+def _prediction(intent: str | None, spans: Sequence[Span], confidence: float, intents: np.ndarray) -> Json:
+    """`intent_chances` are those of the two likeliest intents."""
+    chances = np.sort(np.append(intents, 0))[:-3:-1].tolist()
+    return {"intent": intent, "slots": as_slots(spans), "confidence": confidence, "intent_chances": chances}
 
 
 def best_path(scores: np.ndarray) -> tuple[list[int], float]:

@@ -3,6 +3,7 @@ import pytest
 from annotation.assistance.models import Options
 from annotation.jobs.models import State
 from annotation.training.models import Snapshot
+from nlu.domain.assistance import uncertainty
 from tests.annotation.assistance.steps import finished_run, predict_with, sweep
 from tests.samples import CITIES, context, labelled_contexts, labelled_utterances, utterance
 
@@ -21,7 +22,8 @@ def as_context(key, text, split):
 
 def unsure_of_one(content):
     confidence = 0.1 if UNSURE in str(content) else 0.99
-    return {"intent": None, "slots": [], "scores": {"r0": 1, "r1": 0}, "confidence": confidence}
+    tagging = {"intent": None, "slots": [], "intent_chances": [1, 0]}
+    return tagging | {"scores": {"r0": 1, "r1": 0}, "confidence": confidence}
 
 
 def handed_out(person):
@@ -52,6 +54,11 @@ def test_the_least_sure_item_comes_first_and_dev_and_test_keep_their_share(
     sweep()
     assert not project.assignments.filter(state="open").exclude(priority=0).exists()
     assert sweep() == []
+
+
+def test_two_close_intents_count_for_more_than_many_unsure_spans():
+    torn = uncertainty({"intent_chances": [0.5, 0.45], "confidence": 0.5})
+    assert torn > uncertainty({"intent_chances": [0.9, 0.01], "confidence": 0.1}) > 0
 
 
 def test_before_any_model_the_order_goes_for_variety(load, annotator):

@@ -44,7 +44,7 @@ def test_it_learns_intents_and_slots_together(network):
 def test_batching_changes_no_prediction(network):
     for row, together in zip(TOY.dev, predict(network, TOY.dev), strict=True):
         assert predict(network, [row]) == [
-            {**together, "confidence": pytest.approx(together["confidence"], 1e-4)}
+            together | {key: pytest.approx(together[key], 1e-4) for key in ("confidence", "intent_chances")}
         ]
 
 

@@ -33,6 +33,7 @@ def test_the_intent_decides_which_slots_may_be_used(intents, intent, label, conf
         "intent": intent,
         "slots": [{"start": 0, "end": 3, "label": label}],
         "confidence": pytest.approx(confidence),
+        "intent_chances": pytest.approx(sorted(intents, reverse=True)),
     }
 
 

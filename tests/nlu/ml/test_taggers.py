@@ -82,7 +82,7 @@ def test_a_stored_model_needs_nothing_else_and_batching_changes_nothing(trainer,
     for row, together in zip(TOY.dev[:8], predict(network, TOY.dev), strict=False):
         assert 0 < together["confidence"] <= 1
         assert predict(loaded, [row]) == [
-            {**together, "confidence": pytest.approx(together["confidence"], 1e-3)}
+            together | {key: pytest.approx(together[key], 1e-3) for key in ("confidence", "intent_chances")}
         ]
 
 
