@@ -27,7 +27,7 @@ from nlu.domain.examples import model_input
 from nlu.domain.metrics import score_predictions
 from nlu.domain.params import FAST
 
-RETRAINS = (1000, 2000, 3000)
+RETRAINS = range(500, 3001, 500)
 RANDOM_LABELS = 4000
 
 
@@ -75,15 +75,21 @@ def main(arguments: list[str]) -> int:
         parser.error(str(error))
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)  # as in the training child
-    print(f"| Seed | Random, {RANDOM_LABELS:,} labels | Active, {options.retrains[-1]:,} |\n|---|---|---|")
+    labels = options.retrains[-1]
+    print(f"| Seed | Random, {labels:,} labels | Random, {RANDOM_LABELS:,} | Active, {labels:,} |")
+    print("|---|---|---|---|")
     rows = []
     for seed in options.seeds:
         shuffled = Random(seed).sample(pool, len(pool))
-        chosen = shuffled[:RANDOM_LABELS], choose_actively(shuffled, options.retrains, seed)
+        chosen = (
+            shuffled[:labels],
+            shuffled[:RANDOM_LABELS],
+            choose_actively(shuffled, options.retrains, seed),
+        )
         rows.append([exact_match(labelled, test, seed) for labelled in chosen])
         show(seed, rows[-1])
-    random, active = map(fmean, zip(*rows, strict=True))
-    show("Mean", [random, active])
+    fewer, random, active = map(fmean, zip(*rows, strict=True))
+    show("Mean", [fewer, random, active])
     return 0 if active >= random else 1
 
 
