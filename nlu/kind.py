@@ -115,6 +115,9 @@ class Nlu:
     def lay_out_again(self, content: Json, answer: Json) -> Json:
         return {}
 
+    def as_answer(self, final: Json, rules: Rules) -> Json:
+        return final
+
     def decide(self, answer: Json, final: Json | None, rules: Rules) -> Json:
         return (final or {}) | answer
 

@@ -63,6 +63,7 @@ class Ranking:
     record = staticmethod(records.record)
     lay_out = staticmethod(grading.lay_out)
     lay_out_again = staticmethod(grading.lay_out_again)
+    as_answer = staticmethod(scores.as_answer)
     decide = staticmethod(scores.decide)
     present_answer = staticmethod(grading.present_answer)
     model_input = staticmethod(examples.model_input)

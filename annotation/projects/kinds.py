@@ -97,6 +97,9 @@ class TaskKind(Protocol):
     def lay_out_again(self, content: Json, answer: Json) -> Json:
         """A layout in which a reviewer mends a stored answer. It is the same at every call."""
 
+    def as_answer(self, final: Json, rules: Any) -> Json:
+        """A final label in the form of a stored answer, for a reviewer to mend."""
+
     def decide(self, answer: Json, final: Json | None, rules: Any) -> Json:
         """The final label that an answer makes. What it leaves out stays as in `final`."""
 

@@ -1,21 +1,30 @@
 """Which seats show a model's suggestion."""
 
 import hashlib
+from typing import Any
+
+from django.db.models import QuerySet
 
 from annotation.domain import Json
 from annotation.domain.problems import Problem
 from annotation.domain.splits import TRAIN
+from annotation.prepared import prepared
 from annotation.work.models import Assignment, Suggestion
 
 WITHHELD_ONE_IN = 5
 
 
+@prepared
+def _suggested_for(item: Any) -> QuerySet[Suggestion, Json]:
+    return Suggestion.objects.filter(item=item).values_list("value", flat=True)
+
+
 def attach(seat: Assignment) -> None:
     """Dev and test labels must owe nothing to a model."""
     item = seat.item
-    found = Suggestion.objects.filter(item=item).first() if item.split == TRAIN else None
-    if found and _is_still_valid(seat, found.value):
-        seat.suggestion = found.value
+    found = _suggested_for(item.pk) if item.split == TRAIN else []
+    if found and _is_still_valid(seat, found[0]):
+        seat.suggestion = found[0]
         seat.saw_suggestion = not is_withheld(item.pk)
 
 

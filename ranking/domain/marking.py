@@ -3,8 +3,8 @@
 from annotation.domain import Json
 from annotation.domain.gold import Check
 from annotation.domain.judgments import Judgments, Verdict
-from ranking.domain.rules import CIRCLE, CROSS, SYMBOLS, TRIANGLE, Rules
-from ranking.domain.scores import final_of, votes_on
+from ranking.domain.rules import CIRCLE, CROSS, SYMBOLS, Rules
+from ranking.domain.scores import final_of, grade_of, votes_on
 
 OPPOSITE = {CIRCLE: CROSS, CROSS: CIRCLE}
 MOST_OPPOSED = 0.2
@@ -21,8 +21,7 @@ def known_answer(judgments: Judgments, verdict: Verdict, rules: Rules) -> Json |
 def _agreed_grade(judgments: Judgments, index: int, rules: Rules) -> str | None:
     """The grade of a majority that few people contradict outright."""
     if final := final_of(judgments, index):
-        is_bad = final["score"] <= (rules.weight_t + rules.weight_x) / 2
-        return CIRCLE if final["correct"] else CROSS if is_bad else TRIANGLE
+        return grade_of(final, rules)
     votes = list(votes_on(judgments, index).values())
     grade = max(SYMBOLS, key=votes.count)
     opposed = sum(vote == OPPOSITE.get(grade) for vote in votes)

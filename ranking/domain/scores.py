@@ -80,11 +80,33 @@ def merge(
 
 
 def decide(answer: Json, final: Json | None, rules: Rules) -> Json:
-    """Each grade becomes the label that everyone giving it would make."""
+    """Each grade becomes the label that everyone giving it would make. A finer score that fits it stays."""
     weights = {CIRCLE: rules.weight_o, TRIANGLE: rules.weight_t, CROSS: rules.weight_x}
-    labels = [grade and {"score": weights[grade], "correct": grade == CIRCLE} for grade in answer["grades"]]
-    earlier = final["candidates"] if final else labels
-    return {"candidates": [label or old for label, old in zip(labels, earlier, strict=True)]}
+    earlier = final["candidates"] if final else [None] * len(answer["grades"])
+    return {
+        "candidates": [
+            old
+            if grade in (None, grade_of(old, rules))
+            else {"score": weights[grade], "correct": grade == CIRCLE}
+            for grade, old in zip(answer["grades"], earlier, strict=True)
+        ]
+    }
+
+
+def grade_of(label: Json | None, rules: Rules) -> str | None:
+    if label is None:
+        return None
+    return (
+        CIRCLE
+        if label["correct"]
+        else CROSS
+        if 2 * label["score"] <= rules.weight_t + rules.weight_x
+        else TRIANGLE
+    )
+
+
+def as_answer(final: Json, rules: Rules) -> Json:
+    return {"grades": [grade_of(label, rules) for label in final["candidates"]]}
 
 
 def observe(judgments: Judgments) -> Observations:

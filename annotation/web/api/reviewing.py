@@ -17,16 +17,32 @@ from annotation.web.api.bodies import Submission, read_body
 
 @api_view(["GET"])
 def answer_to_mend(request: Request, slug: str, pk: int) -> Response:
-    reviewer, item, stored = _load(request, slug, pk)
+    return _show(pk, *_answer(_reviewer(request, slug), pk))
+
+
+@api_view(["POST"])
+def decide(request: Request, slug: str, pk: int) -> Response:
+    return _decide(request, *_answer(_reviewer(request, slug), pk))
+
+
+@api_view(["GET"])
+def label_to_mend(request: Request, slug: str, pk: int) -> Response:
+    return _show(pk, *_final_label(_reviewer(request, slug), pk))
+
+
+@api_view(["POST"])
+def mend_label(request: Request, slug: str, pk: int) -> Response:
+    return _decide(request, *_final_label(_reviewer(request, slug), pk))
+
+
+def _show(pk: int, reviewer: Member, item: Item, stored: Json) -> Response:
     kind = reviewer.project.kind
     layout = kind.lay_out_again(item.content, stored)
     shown = {"id": item.key, **kind.present(reviewer.project, item.content, layout)}
     return Response({"assignment": pk, "item": shown, "answer": kind.present_answer(layout, stored)})
 
 
-@api_view(["POST"])
-def decide(request: Request, slug: str, pk: int) -> Response:
-    reviewer, item, stored = _load(request, slug, pk)
+def _decide(request: Request, reviewer: Member, item: Item, stored: Json) -> Response:
     kind, sent = reviewer.project.kind, read_body(request, Submission).answer
     with located(field="answer"):
         mended = kind.clean_answer(
@@ -36,10 +52,20 @@ def decide(request: Request, slug: str, pk: int) -> Response:
     return Response({"next": None})
 
 
-def _load(request: Request, slug: str, pk: int) -> tuple[Member, Item, Json]:
+def _reviewer(request: Request, slug: str) -> Member:
     assert isinstance(request.user, User)
     reviewer = member_or_404(request.user, slug)
     if not covers(reviewer.role, Role.REVIEWER):
         raise PermissionDenied
+    return reviewer
+
+
+def _answer(reviewer: Member, pk: int) -> tuple[Member, Item, Json]:
     answer = get_object_or_404(reviewing.counted_answers(reviewer.project), pk=pk)
     return reviewer, answer.assignment.item, answer.value
+
+
+def _final_label(reviewer: Member, item_id: int) -> tuple[Member, Item, Json]:
+    project = reviewer.project
+    item = get_object_or_404(project.items, pk=item_id, decision__isnull=False)
+    return reviewer, item, project.kind.as_answer(item.decision.value, project.rules)

@@ -62,4 +62,17 @@ ROUTES = [
         "a null `next`",
         Submission,
     ),
+    _route(
+        "projects/<str:slug>/final/<int:pk>/",
+        reviewing.label_to_mend,
+        "An item's final label, for a reviewer to mend.",
+        "`assignment`, `item` and `answer`",
+    ),
+    _route(
+        "projects/<str:slug>/final/<int:pk>/answer/",
+        reviewing.mend_label,
+        "Replace an item's final label, as a reviewer.",
+        "a null `next`",
+        Submission,
+    ),
 ]

@@ -68,6 +68,7 @@ def item(request: ProjectRequest, pk: int) -> HttpResponse:
         "has_open_flags": item.flags.filter(is_open=True).exists(),
         "answers": reviewing.takeable(item),
         "decision": Decision.objects.filter(item=item).exclude(reviewer=None).first(),
+        "has_final": bool(judgments.final),
         "is_reviewing": "review" in request.GET,
         "shown": project.kind.describe(judgments, verdict),
     }

@@ -49,8 +49,9 @@ def decide(request: ProjectRequest, pk: int) -> HttpResponse:
 @project_page(Role.REVIEWER, tab="review")
 @never_cache
 def mend(request: ProjectRequest) -> HttpResponse:
-    """The labelling screen, on the answer that the address's fragment names."""
-    setup = screen_setup(request, "review", reverse("api-answer-to-mend", args=[request.project.slug, 0]))
+    """The labelling screen, on the answer, or the item's final label, that the address's fragment names."""
+    route = "api-label-to-mend" if "final" in request.GET else "api-answer-to-mend"
+    setup = screen_setup(request, route, reverse(route, args=[request.project.slug, 0]))
     setup["backUrl"] = _way_on(request, whole_number(request.GET.get("item", "")))
     return page(request, f"{request.project.kind_name}/label.html", {"setup": setup})
 

@@ -26,7 +26,8 @@ EXPECTED = [
     (
         {"reviewer", "researcher"},
         """items item decide review mend doubts
-        api-items api-item api-review api-decision api-flags api-doubts api-answer-to-mend api-decide""",
+        api-items api-item api-review api-decision api-flags api-doubts api-answer-to-mend api-decide
+        api-label-to-mend api-mend-label""",
     ),
     (
         {"researcher"},

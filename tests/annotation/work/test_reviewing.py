@@ -69,3 +69,13 @@ def test_only_a_reviewer_of_the_project_mends_and_the_answer_itself_stays(load, 
     assert annotator(project, "r", "reviewer").post(f"projects/p/{address}answer/", body).status_code == 200
     first, ungraded, _ = export()[0]["candidates"]
     assert (first["score"], first["votes"], "score" in ungraded) == (-5, votes("O"), False)
+
+
+def test_an_imported_label_can_be_mended_and_keeps_the_scores_that_were_left(load, annotator, export):
+    project = load([context("c", [{"score": 7.5, "correct": True}, {"score": 6.0, "correct": True}])])
+    reviewer, path = annotator(project, "r", "reviewer"), f"projects/p/final/{project.items.get().pk}/"
+    assert reviewer.client.get(f"/api/v1/{path}").json()["answer"]["grades"] == {"0": "O", "1": "O"}
+    reviewer.post(
+        f"{path}answer/", {"request_id": str(uuid.uuid4()), "answer": {"grades": {"0": "O", "1": "X"}}}
+    )
+    assert [each["score"] for each in export()[0]["candidates"]] == [7.5, -10]

@@ -201,7 +201,7 @@ export class Session {
   /** A reload comes back to the item in the address, even if its lease has ended meanwhile. */
   #markAddress(worthReturning) {
     const hash = worthReturning ? `#${this.#current.assignment}` : "";
-    if (location.hash !== hash) history.replaceState(null, "", location.pathname + hash);
+    if (location.hash !== hash) history.replaceState(null, "", location.pathname + location.search + hash);
   }
 
   #press(event, keys) {

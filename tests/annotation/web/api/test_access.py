@@ -92,5 +92,5 @@ def test_the_schema_is_valid_and_whole(project, api):
     call_command("spectacular", "--validate", "--fail-on-warn", stdout=io.StringIO())
     reply = api(project).person.client.get("/api/v1/schema/")
     described = [each for methods in reply.json()["paths"].values() for each in methods.values()]
-    assert len(described) == len(OPERATIONS) + 7  # those of the labelling screens
+    assert len(described) == len(OPERATIONS) + 9  # those of the labelling screens
     assert all(each["summary"] for each in described)
