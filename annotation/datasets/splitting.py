@@ -9,6 +9,8 @@ from django.db.models import Min
 from annotation.domain.batches import batched
 from annotation.domain.splits import deal
 from annotation.projects.models import Item, Project
+from annotation.work import seats
+from annotation.work.marks import mark_changed
 
 
 def splits_of(
@@ -43,3 +45,6 @@ def deal_again(project: Project) -> None:
     for split, ids in moves.items():
         for batch in batched(ids):
             Item.objects.filter(pk__in=batch).update(split=split)
+    if project.rules.adaptive:  # which only training items follow
+        seats.reconcile(project, [pk for ids in moves.values() for pk in ids])
+        mark_changed(project, project.items.filter(split_is_named=False))

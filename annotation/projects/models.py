@@ -2,7 +2,7 @@ from datetime import timedelta
 from typing import Any
 
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
-from django.db import models
+from django.db import connection, models
 from django.db.models import F, Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -12,6 +12,7 @@ from annotation.domain.gold import GoldRules
 from annotation.domain.options import parse_options
 from annotation.domain.privacy import has_personal
 from annotation.domain.text import MAX_NAME, normalise
+from annotation.prepared import execute
 from annotation.projects.kinds import TaskKind, all_kinds
 
 MAX_OVERLAP = 100
@@ -74,7 +75,8 @@ class Project(models.Model):
 
         On SQLite an immediate transaction already is.
         """
-        Project.objects.select_for_update(no_key=True).values_list("pk").get(pk=self.pk)
+        if connection.vendor != "sqlite":
+            execute("SELECT id FROM projects_project WHERE id = %s FOR NO KEY UPDATE", self.pk)
 
 
 class Role(models.TextChoices):

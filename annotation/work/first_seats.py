@@ -20,7 +20,7 @@ def open_first_seats(project: Project, item_ids: list[int]) -> None:
     answered_here = {pk: False for pk, count in imported.items() if count}
     rows = [
         {"project_id": project.pk, "item_id": pk, "unstarted": not imported[pk]}
-        for pk, number in seats._seats_wanted(project, item_ids, answered_here).items()
+        for pk, number in seats.seats_wanted(project, item_ids, answered_here).items()
         if pk not in touched
         for _ in range(number - imported[pk])
     ]

@@ -35,7 +35,7 @@ def reconcile(project: Project, item_ids: Iterable[int]) -> None:
                 marked_unstarted.add(item_id)
 
         opened, closed, promoted, started = [], [], [], []
-        for item_id, wanted in _seats_wanted(project, batch, answered_here).items():
+        for item_id, wanted in seats_wanted(project, batch, answered_here).items():
             taken = len(seats[item_id, Seat.LEASED]) + len(seats[item_id, Seat.SUBMITTED])
             free = max(0, wanted - taken)
             # An answer that is already paid for fills a free seat before anyone is asked again.
@@ -63,7 +63,7 @@ def reconcile(project: Project, item_ids: Iterable[int]) -> None:
             reconcile(project, set(changed.values_list("pk", flat=True)))  # those answers may call for more
 
 
-def _seats_wanted(project: Project, item_ids: list[int], answered_here: Mapping[int, bool]) -> dict[int, int]:
+def seats_wanted(project: Project, item_ids: list[int], answered_here: Mapping[int, bool]) -> dict[int, int]:
     """The overlap, or what the kind asks of the answers so far. Imported answers alone add no seat.
 
     `answered_here` says of each item with answers whether an account gave one.
