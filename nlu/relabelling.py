@@ -5,7 +5,7 @@ from django.db import transaction
 from annotation.domain.problems import Problem
 from annotation.quality.relabelling import relabel
 from annotation.work.models import Suggestion
-from nlu.labels import current_names, refuse_former_names, siblings
+from nlu.labels import current_names, names_in, refuse_former_names, siblings
 from nlu.models import Intent, Slot
 
 
@@ -14,6 +14,10 @@ def update(label: Intent | Slot, name: str) -> None:
     """Follow an edit of the label, and give it the name."""
     project = label.project
     project.lock()
+    if label.retired and label.name in names_in(project.gold.values_list("value", flat=True))[type(label)]:
+        raise Problem(
+            "A gold item expects “{name}”. Mend it, or take it out of the gold, first.", name=label.name
+        )
     Suggestion.objects.filter(item__project=project).delete()  # a worker makes them anew, to fit
     if name == label.name:
         return

@@ -55,6 +55,7 @@ class Ranking:
         "correct": _("Correct candidates"),
         "short_of_votes": _("Candidates with too few votes"),
         "without_correct": _("Contexts with no correct candidate"),
+        "contested": _("Candidates on which ○ and × tie"),
         "passes": _("Passes"),
     }
 

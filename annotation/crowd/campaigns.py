@@ -1,5 +1,8 @@
 """Setting a campaign up, and opening and pausing it."""
 
+from math import ceil
+from typing import NamedTuple
+
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -36,28 +39,51 @@ def held_back(project: Project) -> int:
     return project.items.filter(privacy=Privacy.SUSPECT).count()
 
 
-def entrance_size(project: Project) -> int:
-    return project.gold.filter(use__in=[Use.PRACTICE, Use.TEST], item__withdrawn=False).count()
+def items_after_entrance(campaign: Campaign) -> int:
+    entrance = campaign.project.gold.filter(use__in=[Use.PRACTICE, Use.TEST], item__withdrawn=False)
+    return max(0, campaign.items_per_worker - entrance.count())
+
+
+class Exposure(NamedTuple):
+    items: float
+    judgments: float
+
+
+def hidden_per_worker(campaign: Campaign) -> Exposure:
+    """The hidden gold that a worker who does all their items can expect."""
+    project, work = campaign.project, items_after_entrance(campaign)
+    rules, judgments = project.gold_rules, judgments_in(project, Use.HIDDEN)
+    if not judgments:
+        return Exposure(0, 0)
+    pool = project.gold.filter(use=Use.HIDDEN, item__withdrawn=False).count()
+    until_judged = min(ceil(rules.min_judgments * pool / judgments), work * rules.share_at(0) / 100)
+    items = min(pool, max(until_judged, work * rules.share / 100))
+    return Exposure(items, items * judgments / pool)
 
 
 def warnings(campaign: Campaign) -> list[str]:
     """What would waste the money."""
     project = campaign.project
-    found = project.kind.warnings(project) + gold_warnings(project)
+    found = project.kind.warnings(project) + gold_warnings(
+        project, int(hidden_per_worker(campaign).judgments)
+    )
     if not project.guideline.strip():
         found.append(_("The project has no guideline for the workers to follow."))
-    if entrance_size(project) >= campaign.items_per_worker:
+    if not items_after_entrance(campaign):
         found.append(_("Practice and the test would take up all of a worker's items."))
     return found
 
 
-def gold_warnings(project: Project) -> list[str]:
+def gold_warnings(project: Project, hidden_judgments: int | None = None) -> list[str]:
     needed = project.gold_rules.min_judgments
     found = []
     if 0 < (count := judgments_in(project, Use.TEST)) < needed:
         warning = _("The test makes {count} judgments, and no one fails on fewer than {needed}.")
         found.append(warning.format(count=count, needed=needed))
-    if (count := judgments_in(project, Use.HIDDEN)) < needed:
-        warning = _("The hidden gold makes {count} judgments, and no one is paused on fewer than {needed}.")
+    count = judgments_in(project, Use.HIDDEN) if hidden_judgments is None else hidden_judgments
+    if count < needed:
+        warning = _(
+            "Hidden gold makes about {count} judgments a person, and no one is paused on fewer than {needed}."
+        )
         found.append(warning.format(count=count, needed=needed))
     return found

@@ -9,7 +9,7 @@ from django.utils.crypto import constant_time_compare, salted_hmac
 
 from annotation.accounts.models import User
 from annotation.crowd.models import Campaign, Participation, Worker
-from annotation.crowd.working import Stop, closed_for
+from annotation.crowd.working import Stop, closed_for, stop_of
 from annotation.domain.problems import Problem
 from annotation.domain.text import check_name
 from annotation.projects.members import add_member
@@ -72,8 +72,10 @@ def enter(
 
 
 def resume(participation: Participation) -> None:
-    participation.entered_at = timezone.now()
-    participation.save(update_fields=["entered_at"])
+    """Their next items go to this campaign, unless they have only come to see its code again."""
+    if not stop_of(participation.worker.member, participation):
+        participation.entered_at = timezone.now()
+        participation.save(update_fields=["entered_at"])
 
 
 def return_token(worker: Worker) -> str:

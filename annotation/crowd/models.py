@@ -35,7 +35,11 @@ class Campaign(models.Model):
         validators=[MinValueValidator(1), MaxValueValidator(100_000)],
     )
     rate = models.DecimalField(
-        _("Pay per item"), max_digits=12, decimal_places=4, validators=[MinValueValidator(Decimal("0.0001"))]
+        _("Pay per item"),
+        help_text=_("A change applies to items handed out from then on."),
+        max_digits=12,
+        decimal_places=4,
+        validators=[MinValueValidator(Decimal("0.0001"))],
     )
     budget = models.DecimalField(
         _("Total budget"),
@@ -83,9 +87,12 @@ class Campaign(models.Model):
         ordering = ["-pk"]
 
     @property
-    def affordable(self) -> int:
-        """How many items the budget pays for."""
-        return int(self.budget // self.rate)
+    def paid(self) -> models.QuerySet["Commission"]:
+        return self.commissions.filter(seconds__isnull=False)
+
+    @property
+    def spent(self) -> Decimal:
+        return cost_of(self.paid)
 
     @property
     def has_expired(self) -> bool:
@@ -112,6 +119,10 @@ class Participation(models.Model):
         constraints = [models.UniqueConstraint(fields=["campaign", "worker"], name="worker_takes_part_once")]
 
     @property
+    def paid(self) -> models.QuerySet["Commission"]:
+        return self.commissions.filter(seconds__isnull=False)
+
+    @property
     def code(self) -> str:
         return self.campaign.fixed_code or self.own_code
 
@@ -125,10 +136,18 @@ class Consent(models.Model):
     given_at = models.DateTimeField(auto_now_add=True)
 
 
-class PaidItem(models.Model):
-    """Written with the answer, so that the two never differ."""
+class Commission(models.Model):
+    """An item that a worker was asked to do, and at what rate. It is paid once it has `seconds`."""
 
-    assignment = models.OneToOneField(Assignment, models.CASCADE, primary_key=True, related_name="paid")
-    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="paid")
-    participation = models.ForeignKey(Participation, models.CASCADE, related_name="paid")
-    seconds = models.FloatField()
+    assignment = models.OneToOneField(Assignment, models.CASCADE, primary_key=True, related_name="commission")
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="commissions", db_index=False)
+    participation = models.ForeignKey(Participation, models.CASCADE, related_name="commissions")
+    rate = models.DecimalField(max_digits=12, decimal_places=4)
+    seconds = models.FloatField(null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["campaign", "seconds", "rate"], name="spending")]
+
+
+def cost_of(commissions: models.QuerySet[Commission]) -> Decimal:
+    return round(commissions.aggregate(cost=models.Sum("rate"))["cost"] or Decimal(0), 4)

@@ -8,12 +8,15 @@ from itertools import islice
 from math import ceil
 from statistics import median
 
-from annotation.crowd.campaigns import entrance_size
+from django.db.models import Sum
+
+from annotation.crowd.campaigns import hidden_per_worker, items_after_entrance
 from annotation.crowd.models import Campaign, Participation
 from annotation.domain import codes
 from annotation.domain.gold import Marks
 from annotation.domain.problems import Problem
 from annotation.domain.text import check_characters
+from annotation.projects.models import Project
 from annotation.work.models import Seat, Use
 
 MAX_ROWS = 20_000
@@ -27,16 +30,13 @@ class Account:
 
     participation: Participation
     times: list[float] = field(default_factory=list)
+    pay: Decimal = Decimal(0)
     votes: int = 0
     marks: Marks = field(default_factory=Marks)
 
     @property
     def items(self) -> int:
         return len(self.times)
-
-    @property
-    def pay(self) -> Decimal:
-        return self.items * self.participation.campaign.rate
 
     @property
     def pace(self) -> float | None:
@@ -57,11 +57,12 @@ def accounts_of(campaign: Campaign) -> dict[int, Account]:
     accounts = {each.pk: Account(each) for each in taking_part}
     marks: dict[int, list[Marks]] = defaultdict(list)
     columns = [f"assignment__{name}" for name in ("state", "gold_use", "right", "judged")]
-    for pk, seconds, state, use, right, judged in campaign.paid.values_list(
-        "participation", "seconds", *columns
+    for pk, seconds, rate, state, use, right, judged in campaign.paid.values_list(
+        "participation", "seconds", "rate", *columns
     ):
         if account := accounts.get(pk):  # else they joined between the two queries
             account.times.append(seconds)
+            account.pay += rate
             account.votes += state == Seat.SUBMITTED
             if use in (Use.HIDDEN, Use.TEST):
                 marks[pk].append(Marks(right, judged))
@@ -100,20 +101,30 @@ class Projection:
 
 def project_cost(campaign: Campaign, accounts: Sequence[Account]) -> Projection:
     items = sum(account.items for account in accounts)
-    seats = campaign.project.assignments.filter(state__in=[Seat.OPEN, Seat.LEASED], gold_use="").count()
-    spent, useful = items * campaign.rate, _useful_share(campaign, accounts)
+    seats, useful = _seats_left(campaign.project), _useful_share(campaign, accounts)
+    spent = sum((account.pay for account in accounts), Decimal(0))
     total = spent + ceil(round(seats / useful, 6)) * campaign.rate if useful else None
     return Projection(
         items, spent, seats, total, _hourly(spent, sum(account.seconds for account in accounts))
     )
 
 
+def _seats_left(project: Project) -> int:
+    """Adaptive overlap opens seats one at a time, so there an unfinished item counts at its overlap."""
+    free = project.assignments.filter(state__in=[Seat.OPEN, Seat.LEASED], gold_use="")
+    if not project.rules.adaptive:
+        return free.count()
+    unfinished = project.items.filter(pk__in=free.values("item"))
+    given = project.assignments.filter(item__in=unfinished, state=Seat.SUBMITTED).count()
+    return max(free.count(), unfinished.aggregate(seats=Sum("overlap", default=0))["seats"] - given)
+
+
 def _useful_share(campaign: Campaign, accounts: Sequence[Account]) -> float:
     """The share of paid items that fill a seat: as planned, and more and more as finished workers show."""
-    project, quota = campaign.project, campaign.items_per_worker
-    hidden = project.gold.filter(use=Use.HIDDEN, item__withdrawn=False).count()
-    work = max(0, quota - entrance_size(project))
-    planned = work - min(hidden, work * project.gold_rules.share / 100)
+    quota, planned = (
+        campaign.items_per_worker,
+        items_after_entrance(campaign) - hidden_per_worker(campaign).items,
+    )
     finished = [account for account in accounts if account.participation.finished_at]
     return (planned + sum(each.votes for each in finished)) / (quota + sum(each.items for each in finished))
 

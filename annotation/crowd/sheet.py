@@ -11,6 +11,7 @@ from annotation.domain.codes import Finding, Match
 from annotation.domain.sheets import Cell
 
 FINDINGS = {
+    Finding.HEADING: _("Taken for the heading"),
     Finding.MATCHED: _("Matched"),
     Finding.REUSED: _("Reused code"),
     Finding.UNKNOWN: _("Unknown code"),

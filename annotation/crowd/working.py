@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from annotation.crowd.models import Campaign, Participation
+from annotation.crowd.models import Campaign, Commission, Participation, cost_of
 from annotation.domain.problems import Problem
 from annotation.prepared import prepared
 from annotation.projects.models import Member, Standing
@@ -45,7 +45,7 @@ def remaining(participation: Participation) -> int:
 
 
 def closed_for(campaign: Campaign) -> Stop | None:
-    if campaign.has_expired or campaign.paid.count() >= campaign.affordable:
+    if campaign.has_expired or campaign.spent + campaign.rate > campaign.budget:
         return Stop.CAMPAIGN_OVER
     return None if campaign.is_open else Stop.CAMPAIGN_PAUSED
 
@@ -65,13 +65,13 @@ def ending_of(member: Member, participation: Participation) -> Stop | None:
     """Why the worker may have their code now. None while there is an item for them."""
     if stop := stop_of(member, participation):
         return stop
+    if member.assignments.filter(state=Seat.LEASED).exists():
+        return None
     entrance = gold.unseen(member, is_stranger=True).exclude(use=Use.HIDDEN)
-    has_item = (
-        member.assignments.filter(state=Seat.LEASED).exists()
-        or (member.standing == Standing.NEW and entrance.exists())
-        or queue.seats_for(member, True, Seat.OPEN).exists()
+    has_item = (member.standing == Standing.NEW and entrance.exists()) or queue.next_seat(
+        member, is_stranger=True
     )
-    return None if has_item and _can_afford_another(member, participation.campaign) else Stop.NO_ITEMS
+    return None if has_item and _can_afford_another(participation.campaign) else Stop.NO_ITEMS
 
 
 def finish(participation: Participation) -> None:
@@ -81,16 +81,34 @@ def finish(participation: Participation) -> None:
 @transaction.atomic
 def claim(member: Member, participation: Participation) -> Assignment | None:
     member.project.lock()
-    may_begin = not stop_of(member, participation) and _can_afford_another(member, participation.campaign)
-    return labelling.claim(member, is_stranger=True, may_begin=may_begin)
+    lease = labelling.claim(member, is_stranger=True, may_begin=_may_begin(member, participation))
+    if lease:
+        _commission(participation, lease)
+    return lease
 
 
-def _can_afford_another(member: Member, campaign: Campaign) -> bool:
-    """The items that other workers hold will be paid too."""
-    held = campaign.project.assignments.filter(
-        state=Seat.LEASED, expires_at__gt=timezone.now(), member__worker__participations__campaign=campaign
+def _may_begin(member: Member, participation: Participation) -> bool:
+    return not stop_of(member, participation) and _can_afford_another(participation.campaign)
+
+
+def _can_afford_another(campaign: Campaign) -> bool:
+    """The items that are held will be paid too."""
+    held = campaign.commissions.filter(
+        seconds=None, assignment__state=Seat.LEASED, assignment__expires_at__gt=timezone.now()
     )
-    return campaign.paid.count() + held.exclude(member=member).count() < campaign.affordable
+    return campaign.spent + cost_of(held) + campaign.rate <= campaign.budget
+
+
+def _commission(participation: Participation, own: Assignment) -> None:
+    campaign = participation.campaign
+    terms = {"participation": participation, "campaign": campaign, "rate": campaign.rate}
+    Commission.objects.get_or_create(assignment=own, defaults=terms)
+
+
+@transaction.atomic
+def skip(member: Member, own: Assignment) -> None:
+    labelling.skip(member, own)
+    Commission.objects.filter(assignment=own).delete()
 
 
 @transaction.atomic
@@ -102,11 +120,14 @@ def answer(
     sent: object,
     now: datetime,
 ) -> None:
-    """Every first answer is paid, also one that comes late. An edit is not paid again."""
+    """Every item that was asked for is paid, also if its answer comes late. An edit is not paid again."""
     member.project.lock()
-    own.refresh_from_db(fields=["state"])
-    if own.state == Seat.SKIPPED and stop_of(member, participation):
-        raise Problem("Your work has ended, so a skipped item cannot be answered now.")
+    commission = Commission.objects.filter(assignment=own)
+    if not commission.exists():  # they skipped it, so it is a new item, beside the one that they may hold
+        held = member.assignments.filter(state=Seat.LEASED).count()
+        if remaining(participation) <= held or not _may_begin(member, participation):
+            raise Problem("Your work has ended, so a skipped item cannot be answered now.")
+        _commission(participation, own)
     stored = labelling.answer(member, own, request_id, sent, now)
     if stored and stored.seconds is not None:
-        participation.paid.create(assignment=own, campaign=participation.campaign, seconds=stored.seconds)
+        commission.update(seconds=stored.seconds)

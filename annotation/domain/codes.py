@@ -12,10 +12,11 @@ from annotation.domain.text import normalise
 _SIGNS = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"  # none that is read for another
 _GAP = r"[-‐‑–—−ー _]?"  # what a hyphen becomes when someone types it again
 _CODE = re.compile(rf"(?<![a-z0-9])mb{_GAP}([a-z0-9]{{4}}){_GAP}([a-z0-9]{{4}})(?![a-z0-9])")
-_HEADING = re.compile(r"\b(code|participant|worker|id)s?\b|コード|作業者|ユーザー|ランサー|ワーカー")
+_HEADING = re.compile(r"\b(code|participant)s?\b|コード")
 
 
 class Finding(StrEnum):
+    HEADING = "heading"
     MATCHED = "matched"
     REUSED = "reused"
     UNKNOWN = "unknown"
@@ -50,12 +51,12 @@ def match(rows: Sequence[Sequence[str]], holders: Mapping[int, Holder], fixed_co
     for cells in rows:
         text = normalise(" | ".join(cells))
         words = [*map(normalise, cells), *text.split()]
-        named = next((by_id[word] for word in words if word in by_id), None)
+        # The longest, as a row's number may equal someone's short id.
+        named = by_id.get(max(by_id.keys() & set(words), key=len, default=""))
         codes = [f"mb-{first}-{second}" for first, second in _CODE.findall(text)]
         owner = next((by_code[code] for code in codes if code in by_code), None)
         has_fixed = bool(fixed and fixed.search(text))
-        is_heading = not claims and named is None and not codes and not has_fixed and _HEADING.search(text)
-        if text.strip("| ") and not is_heading:
+        if text.strip("| "):
             claims.append((cells, named if has_fixed and owner is None else owner, named, has_fixed))
 
     uses = Counter(owner for _, owner, _, _ in claims)
@@ -68,7 +69,9 @@ def match(rows: Sequence[Sequence[str]], holders: Mapping[int, Holder], fixed_co
     }
     matches = []
     for index, (cells, owner, _, has_fixed) in enumerate(claims):
-        if owner is None:
+        if index == 0 and owner is None and not has_fixed and _HEADING.search(normalise(" ".join(cells))):
+            matches.append(Match(cells, Finding.HEADING))
+        elif owner is None:
             matches.append(Match(cells, Finding.UNATTRIBUTED if has_fixed else Finding.UNKNOWN))
         else:
             is_paid = theirs.get(owner) == index

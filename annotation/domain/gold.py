@@ -9,6 +9,8 @@ from annotation.domain.judgments import Judgments, Verdict
 from annotation.domain.options import option
 from annotation.domain.problems import gettext_noop as _
 
+EARLY_SHARE = 30
+
 
 class Check(NamedTuple):
     """One judgment set against the known answer, in words that a learner can be shown."""
@@ -57,6 +59,10 @@ class GoldRules:
         _("Count near misses as wrong"),
         help=_("A neighbouring grade, or a span whose edge is off."),
     )
+
+    def share_at(self, judged: int) -> int:
+        """Gold comes sooner until there is enough to judge by, so that careless work ends early."""
+        return max(self.share, EARLY_SHARE) if self.share and judged < self.min_judgments else self.share
 
     def fails(self, checks: Sequence[Check]) -> bool:
         """One sort must reach half the bar: where most answers are ×, saying × throughout must not pass."""

@@ -29,6 +29,10 @@ class Judgments:
         return replace(self, answers=answers, prompted=set())
 
 
+CONTESTED = "contested"
+"""The tally by which a labelled item asks for a reviewer all the same."""
+
+
 class Status(StrEnum):
     WAITING = "waiting"
     LABELLED = "labelled"

@@ -7,13 +7,14 @@ MASK = "●"
 
 # An IME types these at full width. One character stands for one, so offsets hold.
 _NARROW = {code: chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)} | {0x3000: " "}
-_NARROW |= dict.fromkeys(map(ord, "‐‑–—−"), "-")
+_NARROW |= dict.fromkeys(map(ord, "‐‑–—―−ｰ・"), "-")
 
 _PERSONAL = re.compile(
     r"""
       (?P<email>  (?<![\w.+-]) [\w.+-]{1,64} @ [\w-]{1,63} (?:\.[\w-]{1,63}){1,8} )
     | (?P<handle> (?<!\w) @\w{2,} (?:\.\w+)*
-                | (?<![a-z]) (?:line|insta(?:gram)?|twitter|skype|discord)\ ?(?:の)?id\ ?[:=は]?\ ?[\w.-]{3,}
+                | (?<![a-z]) (?:line|insta(?:gram)?|twitter|skype|discord|ライン|インスタ|ツイッター)
+                  \ ?(?:の?id\ ?[:=は]?|:)\ ?[\w.-]{3,}
                 | (?<![a-z]) (?:twitter|x|instagram|facebook|tiktok)\.com/@?[\w.]+ )
     | (?P<phone>  (?<!\d) (?: \+\d (?:[-ー\ ().]{0,2}\d){7,14}
                             | \(?0\d (?:[-ー\ ().]{0,2}\d){8,9}

@@ -40,7 +40,7 @@ def remove_gold(item: Item) -> None:
     """The answers to it stay, but no longer count for or against anyone."""
     item.project.lock()
     Gold.objects.filter(item=item).delete()
-    item.assignments.update(right=0, judged=0)
+    store_marks(item.project, item.assignments.all())
     seats.reconcile(item.project, [item.pk])
 
 

@@ -4,7 +4,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotation.domain import Json
-from annotation.domain.judgments import Status
+from annotation.domain.judgments import CONTESTED, Status
 from annotation.projects.models import Item, Member, Project
 from annotation.quality.gilding import follow_decision
 from annotation.quality.models import Decision, Flag
@@ -20,7 +20,8 @@ def flag(item: Item, member: Member, comment: str) -> None:
 def waiting_for_review(project: Project) -> QuerySet[Item]:
     """Flagged or disputed. A decision takes an item out at once, before a worker has scored it again."""
     is_flagged = Exists(Flag.objects.filter(item=OuterRef("pk"), is_open=True))
-    is_disputed = Q(score__status=Status.DISPUTED, decision=None)
+    is_disputed = Q(score__status=Status.DISPUTED) | Q(**{f"score__tallies__{CONTESTED}__gt": 0})
+    is_disputed &= Q(decision__reviewer=None)
     return (
         project.items.annotate(is_flagged=is_flagged).filter(Q(is_flagged=True) | is_disputed).order_by("pk")
     )

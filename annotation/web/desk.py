@@ -28,6 +28,9 @@ class Desk:
         else:
             labelling.answer(self.member, own, request_id, sent, now)
 
+    def skip(self, own: Assignment) -> None:
+        (working.skip if self.participation else labelling.skip)(self.member, own)
+
     def may_see(self, item: Item) -> bool:
         return not item.withdrawn and not (self.participation and item.privacy == Privacy.SUSPECT)
 

@@ -40,9 +40,9 @@ def hidden_item(member: Member, is_stranger: bool) -> Gold | None:
     if member.role != Role.ANNOTATOR or not _any_hidden(project.pk):
         return None
     own = _since_judged(member)
-    gold = own.filter(state=Seat.CHECKED, gold_use=Use.HIDDEN).count()
-    items = gold + own.filter(state=Seat.SUBMITTED).count()
-    if random.random() >= (items + 1) * project.gold_rules.share / 100 - gold:
+    marks = own.filter(state=Seat.CHECKED, gold_use=Use.HIDDEN).values_list("judged", flat=True)
+    items = len(marks) + own.filter(state=Seat.SUBMITTED).count()
+    if random.random() >= (items + 1) * project.gold_rules.share_at(sum(marks)) / 100 - len(marks):
         return None
     return unseen(member, is_stranger).filter(use=Use.HIDDEN).order_by("?").first()
 
@@ -50,7 +50,9 @@ def hidden_item(member: Member, is_stranger: bool) -> Gold | None:
 def checks_of(project: Project, assignments: QuerySet[Assignment]) -> dict[int, list[Check]]:
     """The latest answer of each assignment against what is known now."""
     answers = Answer.objects.filter(
-        assignment__in=assignments.filter(state=Seat.CHECKED), assignment__item__gold__isnull=False
+        assignment__in=assignments.filter(state=Seat.CHECKED),
+        assignment__item__gold__isnull=False,
+        assignment__item__withdrawn=False,
     )
     rows = answers.values_list(
         "assignment", "assignment__item__content", "assignment__item__gold__value", "value"
@@ -64,6 +66,7 @@ def store_marks(project: Project, assignments: QuerySet[Assignment]) -> None:
     marked = [
         Assignment(pk=pk, **Marks.of(each)._asdict()) for pk, each in checks_of(project, assignments).items()
     ]
+    assignments.filter(state=Seat.CHECKED).update(right=0, judged=0)  # some may no longer be gold
     Assignment.objects.bulk_update(marked, Marks._fields, batch_size=BATCH)
 
 

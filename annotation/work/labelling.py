@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from annotation.domain import Json
 from annotation.domain.judgments import Judgments
 from annotation.domain.problems import Problem
 from annotation.prepared import execute, prepared
@@ -42,11 +43,22 @@ def _history(assignment: Any) -> QuerySet[Assignment, Any]:
     )
 
 
+@prepared
+def _rule_values(project: Any) -> QuerySet[Project, Json]:
+    return Project.objects.filter(pk=project).values_list("rule_values", flat=True)
+
+
+def _lock(project: Project) -> None:
+    """The rules may have changed during the wait, and seats counted by the old ones would stay wrong."""
+    project.lock()
+    [project.rule_values] = _rule_values(project.pk)
+
+
 @transaction.atomic
 def claim(member: Member, is_stranger: bool = False, may_begin: bool = True) -> Assignment | None:
     """The member's held lease, renewed; else a new one."""
     project = member.project
-    project.lock()
+    _lock(project)
     now = timezone.now()
     if held := _held(member.pk):
         [assignment] = held
@@ -75,6 +87,7 @@ def _next_assignment(member: Member, is_stranger: bool, now: datetime) -> Assign
     queue.remove(seat)  # a new row takes its place, so that a gold assignment's id looks like any other
     assignment = _sit(member, seat.item)
     assignment.bookmark = None if seat.unstarted else seat.pk
+    assignment.priority = seat.priority  # for the seat that opens again if they skip
     return assignment
 
 
@@ -109,12 +122,12 @@ def _answers_matter(project: Project, item: Item) -> bool:
 def answer(member: Member, own: Assignment, request_id: UUID, sent: object, now: datetime) -> Answer | None:
     """Store an answer, or a new revision of one. A request that was stored before changes nothing."""
     project = member.project
-    project.lock()
+    _lock(project)
     history = _history(own.pk)
     before, own.gold_use, leased_at, _ = history[0]
     if any(request_id == stored for *_, stored in history):
         return None
-    if before == Seat.SKIPPED and member.standing in STOPPED:
+    if before in (Seat.SKIPPED, Seat.EXPIRED) and member.standing in STOPPED:
         raise Problem("Your work has ended, so a skipped item cannot be answered now.")
     assert own.layout is not None
     stored = Answer.objects.create(
@@ -141,7 +154,7 @@ def answer(member: Member, own: Assignment, request_id: UUID, sent: object, now:
 @transaction.atomic
 def skip(member: Member, assignment: Assignment) -> None:
     """Free the seat. The member is not offered the item again until they ask."""
-    member.project.lock()
+    _lock(member.project)
     own = Assignment.objects.filter(pk=assignment.pk)
     if own.filter(state__in=ANSWERED).exists():
         raise Problem("This item is already answered, so it cannot be skipped.").at(field="assignment")

@@ -21,13 +21,15 @@ def reconcile(project: Project, item_ids: Iterable[int]) -> None:
         seats: dict[tuple[int, str], list[int]] = defaultdict(list)
         answered_here: dict[int, bool] = {}
         marked_unstarted = set()
+        priorities: dict[int, int] = {}
         rows = (
             Assignment.objects.filter(item__in=batch, gold_use="")
             .exclude(state=Seat.SURPLUS, member__rejected=True)
             .order_by("answered_at", "pk")
-            .values_list("pk", "item", "state", "unstarted", "member__user")
+            .values_list("pk", "item", "state", "unstarted", "priority", "member__user")
         )
-        for pk, item_id, state, unstarted, user_id in rows:
+        for pk, item_id, state, unstarted, priority, user_id in rows:
+            priorities[item_id] = priorities.get(item_id) or priority
             seats[item_id, state].append(pk)
             if state == Seat.SUBMITTED:
                 answered_here[item_id] = answered_here.get(item_id) or user_id is not None
@@ -45,7 +47,9 @@ def reconcile(project: Project, item_ids: Iterable[int]) -> None:
             already_open = seats[item_id, Seat.OPEN]
             closed += already_open[free:]
             opened += [
-                Assignment(project=project, item_id=item_id, unstarted=not taken)
+                Assignment(
+                    project=project, item_id=item_id, unstarted=not taken, priority=priorities.get(item_id, 0)
+                )
                 for _ in range(free - len(already_open))
             ]
             if taken and item_id in marked_unstarted:

@@ -10,6 +10,7 @@ from annotation.domain.batches import BATCH, batched
 from annotation.domain.privacy import masked
 from annotation.projects.models import Item, Privacy, Project
 from annotation.work import seats
+from annotation.work.gold import store_marks
 from annotation.work.marks import mark_changed
 from annotation.work.models import Assignment, Seat
 
@@ -24,6 +25,7 @@ def set_withdrawn(project: Project, items: QuerySet[Item], withdrawn: bool) -> N
         if withdrawn:
             seats.release(project, Assignment.objects.filter(item__in=batch, state=Seat.LEASED), Seat.EXPIRED)
         seats.reconcile(project, batch)
+        store_marks(project, Assignment.objects.filter(item__in=batch))
         mark_changed(project, rows)
 
 

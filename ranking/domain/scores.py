@@ -4,12 +4,12 @@ An answer is `{"grades": [...]}`, and a label `{"candidates": [...]}`. Both run 
 candidates, with None where there is nothing.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from math import ceil, inf
 
 from annotation.domain import Json
 from annotation.domain.adaptive import Poll
-from annotation.domain.judgments import Judgments, Status, Verdict
+from annotation.domain.judgments import CONTESTED, Judgments, Status, Verdict
 from annotation.domain.reliability import Votes
 from annotation.domain.survey import Observations
 from ranking.domain.rules import CIRCLE, CROSS, GRADES, TRIANGLE, Rules
@@ -73,10 +73,20 @@ def merge(
         "scored": len(scored),
         "correct": correct,
         "short_of_votes": len(labels) - len(scored),
+        CONTESTED: sum(
+            _is_contested(list(votes_on(judgments, index).values()))
+            for index, label in enumerate(labels)
+            if label and not final_of(judgments, index)
+        ),
         "without_correct": int(bool(scored) and not correct),
         "passes": sum(answer.get("pass", False) for answer in judgments.answers.values()),
     }
     return Verdict(Status.LABELLED if scored else Status.WAITING, {"candidates": labels}, tallies)
+
+
+def _is_contested(votes: Sequence[str]) -> bool:
+    """○ and × tie for the most votes. It has a score all the same."""
+    return votes.count(CIRCLE) == votes.count(CROSS) >= votes.count(TRIANGLE)
 
 
 def decide(answer: Json, final: Json | None, rules: Rules) -> Json:

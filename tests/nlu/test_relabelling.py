@@ -79,3 +79,9 @@ def test_a_retired_label_stays_in_answers_but_is_not_offered(project, edit, expo
     assert [intent["name"] for intent in work["item"]["labels"]["intents"]] == ["Weather"]
     assert a.answer(work, {"intent": "Forecast", "slots": []}).status_code == 400
     assert export() == before
+
+
+def test_a_label_that_gold_expects_cannot_be_retired(project, edit):
+    make_gold(project.items.get(key="final"))
+    assert "A gold item expects" in edit("intents", "Forecast", retired="on").text
+    assert not project.intents.get(name="Forecast").retired

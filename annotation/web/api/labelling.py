@@ -20,7 +20,6 @@ from annotation.quality import reviewing
 from annotation.web.access import member_or_404, whole_number
 from annotation.web.api.bodies import Submission, read_body
 from annotation.web.desk import Desk
-from annotation.work import labelling
 from annotation.work.models import Assignment, Seat
 
 
@@ -64,8 +63,8 @@ def answer(request: Request, pk: int) -> Response:
 @api_view(["POST"])
 def skip(request: Request, pk: int) -> Response:
     member, own = _own(request, pk)
-    labelling.skip(member, own)
     desk = Desk(member)
+    desk.skip(own)
     return Response({"next": desk.offer(desk.claim())})
 
 

@@ -31,7 +31,7 @@ PER_PAGE = 100
 @project_page(tab="crowd")
 def all_campaigns(request: ProjectRequest) -> HttpResponse:
     found = request.project.campaigns.annotate(workers=Count("participations")).order_by("-pk")
-    rows = [(each, working.closed_for(each), each.paid.count() * each.rate) for each in found]
+    rows = [(each, working.closed_for(each), each.spent) for each in found]
     return page(request, "annotation/crowd/campaigns.html", {"rows": rows})
 
 

@@ -11,7 +11,7 @@ from django.views.decorators.cache import never_cache
 
 from annotation.accounts.addresses import client_address
 from annotation.crowd import entering, working
-from annotation.crowd.models import Campaign, Worker
+from annotation.crowd.models import Campaign, Participation, Worker
 from annotation.domain import Json
 from annotation.domain.problems import Problem
 from annotation.projects.members import live_projects
@@ -36,7 +36,7 @@ def entry(request: HttpRequest, key: str) -> HttpResponse:
         agreed = campaign.participations.filter(worker=worker, consent_version=campaign.consent_version)
         if participation := agreed.first():
             entering.resume(participation)
-            return _go_on(request, participation.worker)
+            return _go_on(request, participation.worker, participation)
         entering.check_entry(campaign, worker, platform_id)
         context |= {"may_enter": True, "is_back": bool(worker)}
         if "agree" in request.POST:
@@ -88,13 +88,13 @@ def _known_worker(request: HttpRequest, campaign: Campaign) -> Worker | None:
     return entering.worker_of(request.session.get(_KNOWN, {}).get(str(campaign.project_id), ""))
 
 
-def _go_on(request: HttpRequest, worker: Worker) -> HttpResponse:
+def _go_on(request: HttpRequest, worker: Worker, participation: Participation | None = None) -> HttpResponse:
     member = worker.member
     known = request.session.get(_KNOWN, {}) | {str(member.project_id): entering.return_token(worker)}
     if request.user != member.user:  # signing in again would spoil the CSRF token of an open screen
         login(request, member.user, backend=settings.AUTHENTICATION_BACKENDS[-1])
     request.session[_KNOWN] = known
-    participation = working.participation_of(member)
+    participation = participation or working.participation_of(member)
     assert participation
     if working.ending_of(member, participation):
         return redirect("crowd-end", participation.campaign.key)

@@ -127,13 +127,38 @@ def test_an_answer_is_paid_once_even_if_it_is_late_repeated_or_edited(campaign_o
     assert [account.pay for account in paying.accounts_of(campaign).values()] == [5, 5]
 
 
-def test_skipped_items_cannot_be_cashed_after_the_quota(campaign_of):
+@pytest.mark.parametrize("restored", [False, True])
+def test_skipped_items_cannot_be_cashed_past_the_quota(campaign_of, restored):
     campaign = campaign_of()
-    a = Stranger(campaign)
-    skipped = a.work()
-    a.post(f"/api/v1/assignments/{skipped['assignment']}/skip/")
+    a, skipped = Stranger(campaign), []
+    for _ in range(5):
+        skipped.append(a.work())
+        a.post(f"/api/v1/assignments/{skipped[-1]['assignment']}/skip/")
+    if restored:
+        a.post("/p/p/label/skipped/")
+    assert [a.send(work).status_code for work in skipped] == [200, 200, 400, 400, 400]
     a.finish()
-    assert a.send(skipped).status_code == 400 and campaign.paid.count() == 3
+    assert campaign.paid.count() == 3
+
+
+def test_an_item_is_paid_by_the_campaign_and_at_the_rate_that_it_was_handed_out_under(campaign_of):
+    first = campaign_of()
+    a = Stranger(first)
+    a.finish()
+    second = campaign_of(rate=50)
+    a.post(f"/c/{second.key}/", {"agree": 1})
+    held = a.work()
+    assert a.get(a.link).url == a.end  # to see the first code again
+    first.project.campaigns.update(rate=2)
+    a.send(a.send(held).json()["next"])
+    assert (first.spent, second.spent) == (15, 52)
+
+
+def test_adaptive_overlap_is_projected_at_the_full_overlap(campaign_of, command):
+    campaign = campaign_of([utterance(f"u{number}", split="train") for number in range(10)])
+    command("project", "p", "--set=overlap=5", "--set=adaptive=true")
+    campaign.project.refresh_from_db()
+    assert paying.project_cost(campaign, []).total == 250
 
 
 @pytest.mark.parametrize(
@@ -215,7 +240,7 @@ def test_the_sheet_pays_the_right_people_and_runs_nothing(campaign_of, browser_o
     )
     assert shown.context["projection"] == paying.Projection(3, Decimal("7.5"), 7, Decimal(25), Decimal(500))
     sheet = researcher.get(f"/p/p/campaigns/{campaign.pk}/pay.csv").content.decode("utf-8-sig")
-    rows = list(csv.DictReader(io.StringIO(sheet)))
+    _heading, *rows = csv.DictReader(io.StringIO(sheet))
     assert [(row["Finding"], row["Pay (JPY)"]) for row in rows] == [
         ("Reused code", "7.5"),
         ("Reused code", "0"),

@@ -15,6 +15,7 @@ def findings(rows, fixed=""):
 )
 def test_a_code_is_read_however_it_was_typed(typed):
     assert findings([["作業者名", "完了コード"], ["someone", typed], [""]]) == [
+        ("heading", None, False),
         ("matched", 1, True),
         ("not_handed_in", 2, True),
     ]
@@ -44,8 +45,14 @@ def test_a_borrowed_code_pays_its_owner_whichever_row_comes_first():
 def test_a_fixed_code_is_matched_by_the_platforms_id():
     rows = [["Participant id", "Completion code"], ["pid-1", "C0DE"], ["pid-2", "C0DEX"], ["pid-3", "c0de"]]
     assert findings(rows, "C0DE") == [
+        ("heading", None, False),
         ("matched", 1, True),
         ("unknown", None, False),
         ("unattributed", None, False),
         ("not_handed_in", 2, True),
     ]
+
+
+def test_a_rows_number_is_not_taken_for_an_id():
+    holders = {1: Holder("a", "2"), 2: Holder("b", "5f3a")}
+    assert match([["2", "5f3a", "FIX"]], holders, "FIX")[0].holder == 2

@@ -5,6 +5,7 @@ from annotation.domain.judgments import Judgments
 from annotation.projects.models import Member
 from annotation.quality import gilding, reviewing
 from annotation.work.labelling import set_active
+from annotation.work.withholding import set_withdrawn
 from nlu.domain import marking as nlu_marking
 from ranking.domain import marking, scores
 from ranking.domain.rules import Rules
@@ -161,3 +162,17 @@ def test_one_grade_throughout_fails_though_it_is_mostly_right(items, fails):
     content, known = {"candidates": [{"text": "a"}] * 10}, {"grades": list("OOXXXXXXXX")}
     checks = marking.checks(content, known, {"grades": ["X"] * 10}, strict=False)
     assert GoldRules().fails(checks * items) is fails
+
+
+def test_withdrawn_gold_counts_against_no_one(project_with, annotator):
+    project = project_with(work=1, test=8)
+    a = annotator(project, "honest")
+    go_through(a, WRONG, most=3)
+    set_withdrawn(project, project.items.filter(key__in=["test0", "test1", "test2"]), True)
+    assert "stopped" not in go_through(a, RIGHT)[1]
+    assert sum(a.member.assignments.values_list("judged", flat=True)) == 10
+
+
+def test_with_the_default_share_a_careless_annotator_is_still_judged_early(project_with, annotator):
+    seen, end = go_through(annotator(project_with(work=50, share=10, hidden=20), "careless"), WRONG)
+    assert end["stopped"] == "paused" and len(seen) <= 17

@@ -1,5 +1,6 @@
 import uuid
 
+from annotation.quality import reviewing
 from annotation.quality.reviewing import takeable, waiting_for_review
 from tests.samples import context, utterance, votes
 
@@ -79,3 +80,11 @@ def test_an_imported_label_can_be_mended_and_keeps_the_scores_that_were_left(loa
         f"{path}answer/", {"request_id": str(uuid.uuid4()), "answer": {"grades": {"0": "O", "1": "X"}}}
     )
     assert [each["score"] for each in export()[0]["candidates"]] == [7.5, -10]
+
+
+def test_a_context_on_which_circle_and_cross_tie_waits_for_review(load, annotator):
+    project = load([context(grades, [{"votes": votes(grades)}]) for grades in ("OOXX", "OOX", "OTTX")])
+    [item] = reviewing.waiting_for_review(project)
+    assert item.key == "OOXX"
+    reviewing.decide(item, annotator(project, "r", "reviewer").member, {"grades": ["O"]})
+    assert not reviewing.waiting_for_review(project)
