@@ -23,11 +23,16 @@ lint: setup
 # One process for each core, up to four, and one thread in each, or they would wait for each other.
 PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup
 
-# Everything on SQLite, and then what touches the database or the queue on PostgreSQL and Redis.
+# What rests on locks, transactions, SQL or the queue. `make test ON_SERVERS=tests` takes every database test.
+ON_SERVERS := tests/stored tests/test_hosts.py $(addprefix tests/annotation/, \
+	crowd jobs operations work web/api web/test_pages.py web/test_safety.py inference/test_promoting.py \
+	datasets/test_importing.py datasets/test_whole_or_absent.py training/test_snapshots.py)
+
+# Everything on SQLite, and then those on throwaway PostgreSQL and Redis servers.
 test: lint
 	tools/system-packages
 	$(PYTEST)
-	TEST_STACK=servers $(PYTEST)
+	TEST_STACK=servers $(PYTEST) $(ON_SERVERS)
 
 # Refresh the Japanese catalogue from the source, and compile it.
 messages: setup

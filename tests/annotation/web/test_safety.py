@@ -95,7 +95,7 @@ def test_a_full_disk_is_named_and_the_answer_can_be_sent_again(load, annotator, 
         raise OSError(errno.ENOSPC, "No space left on device")
 
     with monkeypatch.context() as patch:
-        patch.setattr(labelling, "mark_changed", fail)
+        patch.setattr(labelling, "mark_one_changed", fail)
         patch.setattr("annotation.web.pages.projects.projects_of", fail)
         reply, page = person.answer(work, answer), browser_of(project).get("/")
     assert (reply.status_code, page.status_code) == (507, 507)
