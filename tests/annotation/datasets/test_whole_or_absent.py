@@ -15,6 +15,7 @@ from annotation.domain.formats import Options
 from annotation.domain.problems import Problem
 from annotation.jobs.attempts import Progress, Stopped
 from annotation.projects.models import Import, Item, Project
+from annotation.quality import progress
 from annotation.quality.models import Score
 from annotation.quality.scoring import resend_lost_requests, score
 from annotation.work import seats
@@ -83,6 +84,20 @@ def test_nothing_shows_until_all_is_stored(project, export):
     run(project, second_file(), watch)
     assert seen == [(count, True, 3) for count in (3, 11, 21, 31, 33)]
     assert len(export()) == 33
+
+
+def test_the_tallies_and_the_people_wait_for_the_whole_import(load):
+    project, seen = load([context("c", candidates=[{"text": "あ", "votes": votes("O")}])]), []
+
+    def counts():
+        people = list(progress.members_at_work(project).values_list("name", "done"))
+        return progress.tallies(project), progress.seat_counts(project), people
+
+    before = counts()
+    more = (context(f"n{n}", candidates=[{"text": "あ", "votes": votes("OXO")}]) for n in range(15))
+    run(project, more, lambda state: state["stage"] == "Saving" and seen.append(counts()))
+    assert seen == [before] * 3
+    assert all(now != then for now, then in zip(counts(), before, strict=True))
 
 
 def test_a_cancelled_import_leaves_nothing(project, state):
