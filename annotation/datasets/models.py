@@ -23,6 +23,7 @@ class Upload(models.Model):
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="uploads")
     files = models.JSONField()
+    choices = models.JSONField(default=dict)  # of an import that was refused, for the preview to start from
     created_at = models.DateTimeField(auto_now_add=True)
 
 

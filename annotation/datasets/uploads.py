@@ -20,7 +20,7 @@ from annotation.domain.problems import Problem
 from annotation.jobs import storage
 from annotation.jobs.attempts import Progress
 from annotation.jobs.models import DEFAULT, Job
-from annotation.jobs.queueing import enqueue
+from annotation.jobs.queueing import attempt_of, enqueue
 from annotation.projects.models import Project
 
 IMPORT_TASK = "import"
@@ -28,8 +28,15 @@ KEPT_FOR = timedelta(days=1)
 
 
 def receive(project: Project, uploads: Iterable[UploadedFile]) -> Upload:
+    """A corrected file that comes under the name of a refused one starts from that one's choices."""
     discard_old_uploads(project)
-    return project.uploads.create(files=list(map(storage.receive, uploads)))
+    files = list(map(storage.receive, uploads))
+    namesakes = (each for each in project.uploads.order_by("-pk") if _names(each.files) == _names(files))
+    return project.uploads.create(files=files, choices=next((each.choices for each in namesakes), {}))
+
+
+def _names(files: list[Json]) -> list[str]:
+    return [file["name"] for file in files]
 
 
 @contextmanager
@@ -65,7 +72,22 @@ def plan_chosen(project: Project, sources: list[Source], choices: Json, most_row
     return plan_reading(sources, choices.get("format") or None, project.kind, options)
 
 
-def import_uploads(job: Job, progress: Progress) -> Json:
+@contextmanager
+def taken_over(job: Job) -> Iterator[list[Source]]:
+    """The job's files. If they are refused, all but the pool wait in the preview again."""
     with storage.uploads_of(job) as sources:
+        try:
+            yield sources
+        except Problem:
+            choices = dict(job.payload)
+            files, count = choices.pop("files"), len(sources) - choices.pop("pool", 0)
+            if attempt_of(job).exists():  # else another attempt has them
+                job.project.uploads.create(files=files[:count], choices=choices)
+                job.payload["files"] = files[count:]  # what the end of the attempt discards
+            raise
+
+
+def import_uploads(job: Job, progress: Progress) -> Json:
+    with taken_over(job) as sources:
         plan = plan_chosen(job.project, sources, job.payload)
         return asdict(import_files(job.project, plan, progress, job.payload.get("overlap")))

@@ -10,7 +10,7 @@ from annotation.datasets.importing import import_files
 from annotation.datasets.records import Record, read_records
 from annotation.datasets.report import Report
 from annotation.datasets.splitting import splits_of
-from annotation.datasets.uploads import plan_chosen
+from annotation.datasets.uploads import plan_chosen, taken_over
 from annotation.domain import Json
 from annotation.domain.batches import batched
 from annotation.domain.corpora import read_corpus
@@ -20,7 +20,6 @@ from annotation.domain.options import parse_options
 from annotation.domain.problems import Problem
 from annotation.domain.problems import gettext_noop as _
 from annotation.domain.splits import TRAIN
-from annotation.jobs import storage
 from annotation.jobs.attempts import Progress
 from annotation.jobs.models import DEFAULT, GPU, Job
 from annotation.projects.models import Item, Project
@@ -146,7 +145,7 @@ def _rank(project: Project, miner: Miner, shortlists: list[Json], progress: Prog
 
 def mine_uploads(job: Job, progress: Progress) -> Json:
     """The payload's last `pool` files are the pool."""
-    with storage.uploads_of(job) as sources:
+    with taken_over(job) as sources:
         count = len(sources) - job.payload["pool"]
         plan = plan_chosen(job.project, sources[:count], job.payload)
         settings: object = parse_options(miner_for(job.project, plan).Settings, job.payload["settings"])

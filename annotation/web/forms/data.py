@@ -57,6 +57,11 @@ class ReadingForm(forms.Form):
         names = [(name, name) for name in format_names([kind])]
         self.fields["format"].choices = [("", _("Recognise it")), *names]  # type: ignore[attr-defined]
 
+    @staticmethod
+    def data_for(choices: Json, query: Any) -> Json:
+        """What would give these choices again, under those that the address makes."""
+        return choices | {"no_header": not choices.get("has_header", True)} | query.dict()
+
     def choices(self) -> Json:
         self.is_valid()
         given = self.cleaned_data
@@ -65,11 +70,14 @@ class ReadingForm(forms.Form):
         }
 
 
-def chosen_columns(data: Any, recognised: Preview) -> dict[str, str]:
+def chosen_columns(data: Any, recognised: Preview, earlier: dict[str, str]) -> dict[str, str]:
     """The columns that the researcher gave another role. A choice made for another table lapses."""
-    if data.get("table") != table_signature(recognised):
+    if not data:
+        roles = [earlier.get(column.key) for column in recognised.columns]
+    elif data.get("table") == table_signature(recognised):
+        roles = [data.get(f"column-{index}") for index in range(len(recognised.columns))]
+    else:
         return {}
-    roles = [data.get(f"column-{index}") for index in range(len(recognised.columns))]
     pairs = zip(recognised.columns, roles, strict=True)
     return {column.key: role for column, role in pairs if role in recognised.roles and role != column.role}
 

@@ -28,11 +28,11 @@ def preview_upload(request: ProjectRequest, pk: int) -> HttpResponse:
         uploads.discard(upload)
         return redirect("data", project.slug)
 
-    form = ReadingForm(request.POST or request.GET, project.kind)
+    form = ReadingForm(request.POST or ReadingForm.data_for(upload.choices, request.GET), project.kind)
     choices = form.choices()
     with uploads.sources_of(upload) as sources:
         recognised = preview(project, sources, choices, read=False)
-        choices["columns"] = chosen_columns(request.POST, recognised)
+        choices["columns"] = chosen_columns(request.POST, recognised, upload.choices.get("columns", {}))
         shown = preview(project, sources, choices)
 
     miner = project.kind.formats.MINER

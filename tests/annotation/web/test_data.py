@@ -56,6 +56,21 @@ def test_a_preview_stores_nothing_and_its_mapping_reaches_the_import(project, cl
     assert "Undone" in client.get("/p/p/data/").text
 
 
+def test_a_refused_upload_waits_with_its_choices_which_a_corrected_file_inherits(project, client):
+    address = upload(client, "1,あ\n1,い\n")
+    chosen = {"no_header": "on", "overlap": 5, "column-0": "id", "column-1": "text"}
+    client.post(
+        address, chosen | {"table": client.post(address, chosen).context["table"], "action": "import"}
+    )
+    import_job(project.jobs.get().pk)
+    assert "already belongs to a record with other text" in client.get("/p/p/data/").text
+
+    for again in (f"/p/p/data/uploads/{project.uploads.get().pk}/", upload(client, "1,あ\n2,い\n")):
+        shown = client.get(again).context
+        assert [column.role for column in shown["preview"].columns] == ["id", "text"]
+        assert (shown["preview"].records, shown["form"].choices()["overlap"]) == (2, 5)
+
+
 def test_a_discarded_upload_leaves_no_file(project, client):
     address = upload(client, "text\nあ\n")
     [file] = project.uploads.get().files
