@@ -21,7 +21,7 @@ MAX_ROWS = 2**20
 _UNSPELLABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 _SPELLED = re.compile("_x([0-9A-Fa-f]{4})_")
 
-# Opening one reads all its texts, and an import looks into it several times.
+# An import looks into a workbook several times.
 _opened: weakref.WeakKeyDictionary[Source, list[Any]] = weakref.WeakKeyDictionary()
 
 
@@ -47,7 +47,7 @@ def each_sheet(source: Source) -> list[Source]:
 
 
 def _sheets(source: Source) -> list[Any]:
-    from openpyxl import load_workbook  # slow to load, and most commands never need it
+    from annotation.domain.lazy_sheets import visible_sheets  # slow to load, and most commands never need it
 
     if source not in _opened:
         copy = TemporaryFile()  # noqa: SIM115 (a workbook is read by seeking, which is slow in a packed file)
@@ -56,15 +56,13 @@ def _sheets(source: Source) -> list[Any]:
             shutil.copyfileobj(file, copy)
         try:
             with warnings.catch_warnings(action="ignore"):  # about styles that it would not keep
-                book = load_workbook(copy, read_only=True, data_only=True)
+                _opened[source] = visible_sheets(copy)
         except Exception as error:  # openpyxl lets every error of its parsers through
             raise _damaged(source) from error
-        _opened[source] = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
     return _opened[source]
 
 
 def _rows(source: Source, sheet: Any) -> Iterator[tuple[int, list[str]]]:
-    sheet.reset_dimensions()  # some programs state a wrong size, which would cut the table short
     try:
         for line, values in enumerate(sheet.iter_rows(values_only=True), start=1):
             yield line, [_as_text(value) for value in values]
