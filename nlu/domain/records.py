@@ -25,16 +25,15 @@ class Labels(Shape):
     def spans(self, text: str) -> list[Span]:
         spans = [Span(slot.start, slot.end, slot.label) for slot in self.slots or ()]
         for index, span in enumerate(spans):
-            with located(field=f"slots[{index}]"):
-                _check_bounds(span, text)
+            if not 0 <= span.start < span.end <= len(text):
+                raise _out_of_bounds(span, text).at(field=f"slots[{index}]")
         return spans
 
     def clean(self, text: str) -> Json:
         label: Json = {} if self.intent is None else {"intent": self.intent}
         if self.slots is not None:
             spans = sorted(self.spans(text))
-            with located(field="slots"):
-                _check_taggable(spans, text)
+            _check_taggable(spans, text)
             label["slots"] = as_slots(spans)
         return label
 
@@ -50,30 +49,31 @@ class _Utterance(Labels):
     disputed: bool | None = None  # an export's remark, worked out anew from the annotations
 
 
-def _check_bounds(span: Span, text: str) -> None:
+def _out_of_bounds(span: Span, text: str) -> Problem:
     if span.end > len(text):
-        raise Problem(
+        return Problem(
             "The span ends at {end}, but the text has {length} characters. Offsets count code points.",
             end=span.end,
             length=len(text),
         )
-    if not 0 <= span.start < span.end:
-        raise Problem(
-            "A span needs 0 ≤ start < end, but this one is [{start}, {end}).", start=span.start, end=span.end
-        )
+    return Problem(
+        "A span needs 0 ≤ start < end, but this one is [{start}, {end}).", start=span.start, end=span.end
+    )
 
 
 def _check_taggable(spans: list[Span], text: str) -> None:
     for span in spans:
         if text[span.start : span.end].isspace():
-            raise Problem("The span [{start}, {end}) holds only white space.", start=span.start, end=span.end)
+            raise Problem(
+                "The span [{start}, {end}) holds only white space.", start=span.start, end=span.end
+            ).at(field="slots")
     for first, second in pairwise(spans):
         if second.start < first.end:
             raise Problem(
                 "The spans {first} and {second} overlap, which IOB tags cannot express.",
                 first=f"[{first.start}, {first.end})",
                 second=f"[{second.start}, {second.end})",
-            )
+            ).at(field="slots")
 
 
 def parse(raw: Json) -> tuple[Judgments, list[str]]:
