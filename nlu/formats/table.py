@@ -56,12 +56,13 @@ def _records(
     lines: Iterator[Line], header: Header, file: Source, losses: Losses
 ) -> Iterator[tuple[int, Json]]:
     if "annotator" in header.roles:
-        keyed = ((line.cells.get("id", "").strip() or line.cells.get("text", ""), line) for line in lines)
+        keyed = ((_key(line.cells), line) for line in lines)
         groups = ([Line(*line) for line in own] for _key, own in grouped(keyed))
     else:
         groups = ([line] for line in lines)
     for own in groups:
-        text = the_one(own, "text") or ""
+        if not (text := the_one(own, "text")):
+            raise Problem("The text is empty.").at(line=own[0].number, field="text")
         record: Json = envelope_of(own) | {"text": text, "annotations": []}
         for number, cells in own:
             with located(line=number):
@@ -83,6 +84,11 @@ def _records(
                     is_final = "final" not in header.roles or as_switch(cells.get("final", "no"))
                     record |= label | {"final": is_final}
         yield own[0].number, record
+
+
+def _key(cells: Json) -> str:
+    """A space before the text would move its offsets, but one after it changes nothing."""
+    return cells.get("id", "").strip() or cells.get("text", "").rstrip()
 
 
 def _slots(cell: str, text: str, losses: Losses) -> object:

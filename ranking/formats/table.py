@@ -74,20 +74,21 @@ def _records(
 
 def _keyed(lines: Iterator[Line]) -> Iterator[tuple[str, Line]]:
     """A row with neither id nor context goes on from the one above, as under a merged cell."""
-    key, context = "", None
+    key = context = ""
     for line in lines:
         cells = line.cells
+        above, context = context, cells.get("context", context).strip()
         if "id" in cells:
             key = to_json(cells["id"].strip())
-        elif cells.get("context", context) != context or "group" in cells:
-            key = to_json([cells.get("group"), cells.get("context", context)])
-        context = cells.get("context", context)
+        elif context != above or "group" in cells:
+            key = to_json([cells.get("group", "").strip(), context])
         yield key, line
 
 
 def _candidates(lines: list[Line]) -> list[Json]:
     rows: dict[tuple[str, str, int], list[Line]] = defaultdict(list)
     seen: Counter[tuple[str, str, str]] = Counter()
+    spellings: dict[tuple[str, str, int], str] = {}
     for line in lines:
         cells = line.cells
         texts = list(cells.get("candidate", {}).values())
@@ -99,14 +100,16 @@ def _candidates(lines: list[Line]) -> list[Json]:
         for text in texts:
             key = cells.get("candidate_id", "").strip()
             # A reply that is listed twice is two candidates, and each person grades both.
-            occurrence = seen[key, text, cells.get("annotator", "")]
-            seen[key, text, cells.get("annotator", "")] += 1
-            rows[key, text, 0 if key else occurrence].append(line)
+            listing = key, text.strip(), cells.get("annotator", "").strip()
+            identity = key, text.strip(), 0 if key else seen[listing]
+            seen[listing] += 1
+            spellings.setdefault(identity, text)
+            rows[identity].append(line)
     candidates = []
-    for (key, text, _occurrence), own in rows.items():
+    for identity, own in rows.items():
         candidate: Json = {
-            "id": key or None,
-            "text": text,
+            "id": identity[0] or None,
+            "text": spellings[identity],
             "votes": [vote for line in own for vote in votes_in(line)],
         }
         for name, parse in _DETAILS.items():

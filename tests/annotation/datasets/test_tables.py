@@ -1,11 +1,14 @@
 """Tables as people save them."""
 
+import io
 import json
 import shutil
+import zipfile
 
 import openpyxl
 import pytest
 from django.core.management import CommandError
+from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 
 from annotation.domain.sheets import write_csv, write_xlsx
 from annotation.projects.kinds import all_kinds
@@ -45,6 +48,54 @@ CLEAN = "id,text,intent,slots\nu1,髙橋さん①へ,Call,name=髙橋\n"
 def test_case_11_a_table_gives_the_same_however_it_was_saved(table, data):
     label = {"intent": "Call", "slots": [span(0, 2, "name")]}
     assert table(data, name="no-suffix") == [utterance("u1", "髙橋さん①へ", split="dev", **label)]
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        *((text, "cp1252") for text in ("I don’t know", "Montréal", "école", "£5")),
+        *((text, "cp932") for text in ("雨", "アイス", "ﾃﾞﾝﾜ", "iPhoneを買う")),
+        *((text, "euc_jp") for text in ("明日の天気を教えて", "こんにちは")),
+    ],
+)
+def test_bytes_that_fit_several_encodings_are_read_in_the_likely_one(table, text, encoding):
+    assert table(f"text\n{text}\n".encode(encoding))[0]["text"] == text
+
+
+def test_an_unknown_encoding_is_not_taken_for_a_western_one(table):
+    with pytest.raises(CommandError, match=r"line 2: .*not text in UTF-8"):
+        table("text\nкакая погода\n".encode("cp1251"))
+
+
+def test_a_workbook_with_shared_texts_and_readings_as_excel_saves_it(table):
+    texts = ["text", "東京</t><rPh sb='0' eb='2'><t>トウキョウ</t></rPh><t>", "_x005F_x0041_"]
+    shared = "".join(f"<si><t>{text}</t></si>" for text in texts).replace("<t></t>", "")
+    plain, saved = zipfile.ZipFile(io.BytesIO(b"".join(write_xlsx([[0], [2], [1]])))), io.BytesIO()
+    with zipfile.ZipFile(saved, "w") as book:
+        book.writestr("xl/sharedStrings.xml", f'<sst xmlns="{SHEET_MAIN_NS}">{shared}</sst>')
+        listed = f'<Override PartName="/xl/sharedStrings.xml" ContentType="{SHARED_STRINGS}"/></Types>'
+        for name in plain.namelist():
+            book.writestr(
+                name, plain.read(name).decode().replace('t="n"', 't="s"').replace("</Types>", listed)
+            )
+    assert [record["text"] for record in table(saved.getvalue(), name="a.xlsx")] == ["_x0041_", "東京"]
+
+
+def test_a_row_without_text_is_named_as_such(table):
+    with pytest.raises(CommandError, match="line 3: text: The text is empty"):
+        table("text,slots\n上野へ,to=上野\n,to=渋谷\n")
+
+
+def test_a_stray_space_does_not_part_the_votes_on_a_candidate(table):
+    [record] = table("context,candidate,annotator,grade\n雨,傘,a,○\n雨 ,傘,b,△\n雨,傘\u3000,c,×\n")
+    assert record["candidates"][0]["votes"] == [
+        {"annotator": name, "label": label} for name, label in zip("abc", "OTX", strict=True)
+    ]
+
+
+def test_a_stray_space_does_not_part_the_answers_on_an_utterance(table):
+    [record] = table("text,annotator,intent\n雨,a,A\n雨 ,b,B\n")
+    assert len(record["annotations"]) == 2
 
 
 def test_an_empty_slots_cell_is_not_labelled_and_none_is_no_slots(table):
