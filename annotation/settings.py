@@ -43,6 +43,7 @@ for _name in ("HF_HUB_DISABLE_TELEMETRY", "DISABLE_SAFETENSORS_CONVERSION", "AWS
 ENCODERS = [name.strip() for name in env.list("MARUBATSU_ENCODERS", default=[])]
 ENCODERS = ENCODERS or [DEFAULT_ENCODER, MULTILINGUAL_ENCODER]
 
+WEB_PROCESSES = env.int("MARUBATSU_WEB_PROCESSES", 2)
 PREDICTOR_URL = env.str("PREDICTOR_URL", "").rstrip("/")
 
 # Each key is a package with a `kind.KIND` that fits annotation.projects.kinds.TaskKind.
@@ -136,6 +137,7 @@ DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     # SQLite has one writer and no row locks: take the write lock first and wait for it.
     # FULL makes a confirmed answer outlive a power cut.
+    DATABASES["default"]["ENGINE"] = "annotation.sqlite3"
     DATABASES["default"]["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",
         "timeout": 120,

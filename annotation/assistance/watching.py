@@ -13,6 +13,7 @@ from annotation.domain import Json
 from annotation.domain.splits import digest
 from annotation.jobs.models import GPU, Job
 from annotation.jobs.queueing import enqueue
+from annotation.projects.members import live_projects
 from annotation.projects.models import Item, Project
 from annotation.work.models import Suggestion
 
@@ -22,7 +23,7 @@ REFRESH_TASK = "assist"
 
 
 def watch_projects() -> None:
-    for project in Project.objects.all():
+    for project in live_projects():
         try:
             refresh_if_due(project)
             retrain_if_due(project)

@@ -106,7 +106,7 @@ def _start_web(listener: socket.socket, host: str, predictor_url: str) -> subpro
     hosts = ",".join([*settings.ALLOWED_HOSTS, "*" if everywhere else _bracketed(host)])
     options = [
         f"--bind=fd://{listener.fileno()}",
-        "--workers=2",
+        f"--workers={settings.WEB_PROCESSES}",
         "--threads=8",
         "--preload",
         "--graceful-timeout=3",
