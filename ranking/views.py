@@ -1,3 +1,6 @@
+from collections.abc import Callable, Mapping
+from functools import partial
+
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.utils.translation import gettext as _
@@ -6,7 +9,7 @@ from annotation.domain import Json
 from annotation.domain.splits import TEST
 from annotation.domain.tables import Table
 from annotation.domain.text import normalise
-from annotation.training.measuring import metrics_in
+from annotation.training.measuring import bring_up_to_date, metrics_in
 from annotation.training.runs import tested_runs
 from annotation.training.studies import first_seeds
 from annotation.training.trials import trial
@@ -19,9 +22,10 @@ from annotation.web.results.reading import chosen_runs, reads_stored_files
 from ranking import tables
 from ranking.domain import analysis, paper
 from ranking.domain.metrics import DEPTHS
-from ranking.domain.predictions import random_order
 
 RUNS_BY_DEFAULT = 6
+
+ById = Callable[[str], Json]
 
 
 @project_page(tab="dashboard")
@@ -31,9 +35,10 @@ def dashboard(request: ProjectRequest) -> HttpResponse:
     chosen = chosen_runs(request, runs, RUNS_BY_DEFAULT)
     if not chosen:
         return page(request, "annotation/no_results.html")
+    bring_up_to_date(chosen)
     tried = trial(chosen, TEST)
     metrics = {run: metrics_in(tried, run) for run in chosen}
-    floor, examples = random_order(tried.examples), Examples(chosen[0], beside=chosen)
+    floor, examples = analysis.floor(tried.ledgers[chosen[0]].totals()), Examples(chosen[0], beside=chosen)
     context = {
         "runs": runs,
         "chosen": chosen,
@@ -43,9 +48,8 @@ def dashboard(request: ProjectRequest) -> HttpResponse:
         "repeated": count_cell(len(tried.repeated), examples(only="repeated")),
         "chart": _chart({run.title: list(own["map"].values()) for run, own in metrics.items()}, floor),
     }
-    ranks, rank_tables = _one_context(
-        request, tried.examples, {run.title: tried.predictions[run] for run in chosen}
-    )
+    columns = {run.title: partial(tried.prediction, run) for run in chosen}
+    ranks, rank_tables = _one_context(request, tried.ids, tried.example, columns)
     made = [tables.map_table(metrics, floor), tables.figures_table(metrics), *rank_tables]
     return page_with_tables(request, "ranking/dashboard.html", context | ranks, made)
 
@@ -59,8 +63,9 @@ def report(request: ProjectRequest, pk: int) -> HttpResponse:
         arm: [each["mean"] for each in method["map"].values()] for arm, method in found["methods"].items()
     }
     context = {"study": study, "report": found, "chart": _chart(means, found["floor"])}
-    first_seed = {arm: seeds[0] for arm, seeds in outcomes.predictions.items()}
-    ranks, rank_tables = _one_context(request, outcomes.examples[TEST], first_seed)
+    first_seed = {arm: seeds[0].__getitem__ for arm, seeds in outcomes.predictions.items()}
+    tested = {example["id"]: example for example in outcomes.examples[TEST]}
+    ranks, rank_tables = _one_context(request, list(tested), tested.__getitem__, first_seed)
     made = [tables.paper_table(found, first_seeds(study)), *rank_tables]
     return page_with_tables(request, "ranking/report.html", context | ranks, made)
 
@@ -72,20 +77,16 @@ def _chart(curves: dict[str, list[float | None]], floor: Json) -> Json:
 
 
 def _one_context(
-    request: ProjectRequest, examples: list[Json], predictions: dict[str, dict[str, Json]]
+    request: ProjectRequest, ids: list[str], example_of: ById, predictions: Mapping[str, ById]
 ) -> tuple[Json, list[Table]]:
-    """The context of `rank_table.html`, and its table. `predictions` are by column, then by id."""
-    query = normalise(request.GET.get("q", ""))
-    kind = request.project.kind
-    found = [
-        each
-        for each in examples
-        if not query or query in normalise("\n".join([each["id"], *kind.texts(each)]))
-    ]
-    chosen = Paginator(found, 1).get_page(request.GET.get("page"))
-    if not found:
+    """The context of `rank_table.html`, and its table. `predictions` are by column."""
+    if query := normalise(request.GET.get("q", "")):
+        texts = request.project.kind.texts
+        ids = [key for key in ids if query in normalise("\n".join([key, *texts(example_of(key))]))]
+    chosen = Paginator(ids, 1).get_page(request.GET.get("page"))
+    if not ids:
         return {"page": chosen}, []
-    example, columns = chosen[0], list(predictions)
-    shown = analysis.show(example, [each[example["id"]] for each in predictions.values()])
+    example, columns = example_of(chosen[0]), list(predictions)
+    shown = analysis.show(example, [each(chosen[0]) for each in predictions.values()])
     context = {"page": chosen, "example": example, "columns": columns, "shown": shown}
     return context, [tables.rank_table(columns, shown)]

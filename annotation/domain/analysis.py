@@ -7,7 +7,7 @@ its interval, its paired test and the examples behind it.
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, Protocol, Self
 
 import numpy as np
 
@@ -65,34 +65,49 @@ class Analysis(Protocol):
         """What the kind's `example.html` needs to set predictions beside the label."""
 
 
+@dataclass(frozen=True)
 class Ledger:
-    """The tallies of many examples, by figure."""
+    """The tallies of many examples."""
 
-    def __init__(self, tallies: Iterable[Tally]) -> None:
+    size: int
+    entries: dict[Key, np.ndarray]
+    """For each figure, rows of an example's place, its numerator and its denominator."""
+
+    @classmethod
+    def gather(cls, tallies: Iterable[Tally]) -> Self:
         entries: dict[Key, list[float]] = defaultdict(list)
-        self.size = 0
+        size = 0
         for tally in tallies:
             for key, (numerator, denominator) in tally.items():
-                entries[key] += self.size, numerator, denominator
-            self.size += 1
-        self._entries = {key: np.reshape(flat, (-1, 3)) for key, flat in entries.items()}
+                entries[key] += size, numerator, denominator
+            size += 1
+        return cls(size, {key: np.reshape(flat, (-1, 3)) for key, flat in entries.items()})
+
+    def only(self, is_kept: Sequence[bool]) -> Self:
+        """Of some of the examples."""
+        kept = np.array(is_kept, dtype=bool)
+        places, entries = kept.cumsum() - 1, {}
+        for key, rows in self.entries.items():
+            if len(left := rows[kept[rows[:, 0].astype(int)]]):
+                entries[key] = np.column_stack([places[left[:, 0].astype(int)], left[:, 1:]])
+        return type(self)(int(kept.sum()), entries)
 
     def of(self, key: Key) -> np.ndarray:
         """Each example's numerator and denominator."""
         pairs = np.zeros((self.size, 2))
-        if key in self._entries:
-            pairs[self._entries[key][:, 0].astype(int)] = self._entries[key][:, 1:]
+        if key in self.entries:
+            pairs[self.entries[key][:, 0].astype(int)] = self.entries[key][:, 1:]
         return pairs
 
     def totals(self) -> Tally:
-        return {key: tuple(rows[:, 1:].sum(axis=0).tolist()) for key, rows in self._entries.items()}
+        return {key: tuple(rows[:, 1:].sum(axis=0).tolist()) for key, rows in self.entries.items()}
 
     def by_group(self, keys: Sequence[Key], groups: Sequence[str]) -> np.ndarray:
         """The sums of each group of examples, shaped (groups, keys, 2)."""
         names, places = np.unique(np.array(groups, dtype=str), return_inverse=True)
         sums = np.zeros((len(names), len(keys), 2))
         for column, key in enumerate(keys):
-            if (rows := self._entries.get(key)) is not None:
+            if (rows := self.entries.get(key)) is not None:
                 np.add.at(sums[:, column], places[rows[:, 0].astype(int)], rows[:, 1:])
         return sums
 

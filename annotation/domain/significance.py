@@ -4,19 +4,36 @@ The items of one dialogue are alike, so it is whole groups that are drawn. `sums
 (groups, figures, 2), with a numerator and a denominator last. The seed is fixed, so a figure repeats.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from annotation.domain import Json
 
-RESAMPLES, _BATCH = 2000, 250
+RESAMPLES, _BATCH = 2000, 40
 TAIL = 0.025
 
 
 def estimates(sums: np.ndarray) -> list[Json]:
     """Each figure's value, with its percentile bootstrap interval."""
-    drawn = np.concatenate([_ratios(np.tensordot(counts, sums, 1)) for counts in _draws(len(sums))])
+    return _estimates(sums, _ratios(_weighted_totals(_draws(len(sums)), sums)))
+
+
+def paired(first: np.ndarray, second: np.ndarray) -> list[tuple[Json, Json, Json]]:
+    """Each figure's two estimates, and the second less the first with a paired interval and a `p`."""
+    both = np.concatenate([first, second], axis=1)
+    before, after = np.split(_ratios(_weighted_totals(_draws(len(both)), both)), 2, axis=1)
+    values = _ratios(second.sum(axis=0)) - _ratios(first.sum(axis=0))
+    columns = zip(values, (after - before).T, _bearing(first + second), _ps(first, second), strict=True)
+    differences = [
+        _estimate(value, column, groups) | {"p": None if np.isnan(value) else float(p)}
+        for value, column, groups, p in columns
+    ]
+    rows = zip(_estimates(first, before), _estimates(second, after), differences, strict=True)
+    return [(was, now, _with_room(difference, was, now)) for was, now, difference in rows]
+
+
+def _estimates(sums: np.ndarray, drawn: np.ndarray) -> list[Json]:
     found = []
     for value, column, groups in zip(_ratios(sums.sum(axis=0)), drawn.T, _bearing(sums), strict=True):
         estimate = _estimate(value, column, groups)
@@ -28,37 +45,33 @@ def estimates(sums: np.ndarray) -> list[Json]:
     return found
 
 
-def differences(first: np.ndarray, second: np.ndarray) -> list[Json]:
-    """Second less first, with a paired bootstrap interval and the p of a two-sided randomisation test.
+def _ps(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Of a two-sided randomisation test, which swaps the two results group by group.
 
-    The test swaps the two results group by group. Unlike a bootstrap's p, it holds for few groups too.
+    Unlike a bootstrap's p, it holds for few groups too.
     """
     before, after = first.sum(axis=0), second.sum(axis=0)
-    values = _ratios(after) - _ratios(before)
-    drawn = np.concatenate(
-        [
-            _ratios(np.tensordot(counts, second, 1)) - _ratios(np.tensordot(counts, first, 1))
-            for counts in _draws(len(first))
-        ]
-    )
-    gaps, as_large = second - first, np.zeros(len(values))
-    for swaps in _swaps(len(first)):
-        moved = np.tensordot(swaps, gaps, 1)
-        smaller = np.abs(_ratios(after - moved) - _ratios(before + moved)) < np.abs(values) - 1e-12
-        as_large += (~smaller).sum(axis=0)
-    ps = (as_large + 1) / (RESAMPLES + 1)
-    return [
-        _estimate(value, column, groups) | {"p": None if np.isnan(value) else float(p)}
-        for value, column, groups, p in zip(values, drawn.T, _bearing(first + second), ps, strict=True)
-    ]
+    moved = _weighted_totals(_swaps(len(first)), second - first)
+    seen = np.abs(_ratios(after) - _ratios(before))
+    smaller = np.abs(_ratios(after - moved) - _ratios(before + moved)) < seen - 1e-12
+    return ((~smaller).sum(axis=0) + 1) / (RESAMPLES + 1)
 
 
-def with_room(difference: Json, first: Json, second: Json) -> Json:
+def _with_room(difference: Json, first: Json, second: Json) -> Json:
     """Where all groups changed alike, so do all draws, and the figures' own bounds give the interval."""
     is_point = difference["value"] and difference["low"] == difference["high"]
     if not is_point or first["low"] is None or second["low"] is None:
         return difference
     return difference | {"low": second["low"] - first["high"], "high": second["high"] - first["low"]}
+
+
+def _weighted_totals(batches: Iterable[np.ndarray], sums: np.ndarray) -> np.ndarray:
+    """For each row of weights, shaped (rows, figures, 2). Few groups bear on a label, hence sparse."""
+    from scipy.sparse import csr_array  # slow to import, and most commands never get here
+
+    groups, figures, _ = sums.shape
+    flat = csr_array(sums.reshape(groups, 2 * figures))
+    return np.concatenate([weights @ flat for weights in batches]).reshape(RESAMPLES, figures, 2)
 
 
 def _draws(groups: int) -> Iterator[np.ndarray]:
@@ -72,7 +85,7 @@ def _draws(groups: int) -> Iterator[np.ndarray]:
 def _swaps(groups: int) -> Iterator[np.ndarray]:
     random = np.random.default_rng(1)
     for _ in range(RESAMPLES // _BATCH):
-        yield random.integers(2, size=(_BATCH, groups), dtype=bool).astype(float)
+        yield random.integers(2, size=(_BATCH, groups), dtype=bool)
 
 
 def _ratios(sums: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from annotation.domain import Json
 from annotation.domain.analysis import Figure, Key
-from annotation.domain.significance import TAIL, differences, estimates, with_room
+from annotation.domain.significance import TAIL, paired
 from annotation.training.models import Run
 from annotation.training.trials import Trial, snapshot_of, trial
 
@@ -77,15 +77,12 @@ def compare(first: Run, second: Run, split: str) -> Comparison:
 
 @lru_cache(maxsize=1)  # its tables are downloaded one by one
 def _compare(tried: Trial, first: Run, second: Run) -> Comparison:
-    analysis, ledgers = tried.analysis, [tried.ledger(first), tried.ledger(second)]
-    labelled = {key for ledger in ledgers for key in ledger.totals() if key[0] in analysis.BY_LABEL}
+    analysis, ledgers = tried.analysis, [tried.ledgers[first], tried.ledgers[second]]
+    labelled = {key for ledger in ledgers for key in ledger.entries if key[0] in analysis.BY_LABEL}
     keys = [(name,) for name in (*analysis.HEADLINE, *analysis.FURTHER)] + sorted(labelled)
     before, after = (ledger.by_group(keys, tried.groups) for ledger in ledgers)
-    columns = zip(keys, estimates(before), estimates(after), differences(before, after), strict=True)
-    changes = [
-        Change(key, analysis.FIGURES[key[0]], was, now, with_room(difference, was, now))
-        for key, was, now, difference in columns
-    ]
+    rows = zip(keys, paired(before, after), strict=True)
+    changes = [Change(key, analysis.FIGURES[key[0]], *found) for key, found in rows]
     by_gain = sorted(changes, key=lambda change: -(change.difference["value"] or 0))
     fixed, broken = fixed_and_broken(tried, first, second)
     return Comparison(
@@ -93,7 +90,7 @@ def _compare(tried: Trial, first: Run, second: Run) -> Comparison:
         second=second,
         split=tried.split,
         labels_of=tried.labels_of,
-        items=len(tried.examples),
+        items=len(tried.ids),
         dialogues=len(before),
         left_out=tried.left_out,
         repeated=tried.repeated,
@@ -106,6 +103,6 @@ def _compare(tried: Trial, first: Run, second: Run) -> Comparison:
 
 def fixed_and_broken(tried: Trial, first: Run, second: Run) -> tuple[list[str], list[str]]:
     """The ids that only the second run gets right, and those that only the first does. A tie is not right."""
-    was, now = (tried.ledger(run).of((tried.analysis.DECISIVE,))[:, 0] > 1 - 1e-9 for run in (first, second))
-    rows = list(zip((example["id"] for example in tried.examples), was, now, strict=True))
+    was, now = (tried.ledgers[run].of((tried.analysis.DECISIVE,))[:, 0] > 1 - 1e-9 for run in (first, second))
+    rows = list(zip(tried.ids, was, now, strict=True))
     return [key for key, old, new in rows if new > old], [key for key, old, new in rows if old > new]

@@ -6,7 +6,6 @@ import numpy as np
 from django.core.files.storage import default_storage
 from django.db import transaction
 
-from annotation.domain import Json
 from annotation.domain.analysis import Key
 from annotation.domain.jsonl import write_jsonl
 from annotation.domain.problems import Problem
@@ -35,17 +34,17 @@ SELECTIONS = {
 }
 
 
-def examples_behind(tried: Trial, run: Run, key: Key, only: str = "") -> list[Json]:
-    """Those that bear on a figure of `run`, the most harmful first. With no key, all of them.
+def examples_behind(tried: Trial, run: Run, key: Key, only: str = "") -> list[str]:
+    """The ids of those that bear on a figure of `run`, the most harmful first. With no key, all.
 
     `only` is one of SELECTIONS. What is changed, fixed or broken is so against the trial's first other run.
     """
     ranked_by = key or (tried.analysis.DECISIVE,)
     other = next((each for each in tried.runs if each != run), run)
-    pairs = tried.ledger(run).of(ranked_by)
-    ids = [example["id"] for example in tried.examples]
+    pairs = tried.ledgers[run].of(ranked_by)
+    ids = tried.ids
     selections: dict[str, Callable[[], list[str]]] = {
-        "changed": lambda: [ids[at] for at in _differing(pairs, tried.ledger(other).of(ranked_by))],
+        "changed": lambda: [ids[at] for at in _differing(pairs, tried.ledgers[other].of(ranked_by))],
         "fixed": lambda: fixed_and_broken(tried, other, run)[0],
         "broken": lambda: fixed_and_broken(tried, other, run)[1],
         "repeated": lambda: tried.repeated,
@@ -53,7 +52,7 @@ def examples_behind(tried: Trial, run: Run, key: Key, only: str = "") -> list[Js
     }
     chosen = set(selections[only]())
     harm = pairs[:, 0] if tried.analysis.FIGURES[ranked_by[0]].is_fault else pairs[:, 1] - pairs[:, 0]
-    return [tried.examples[at] for at in np.argsort(-harm, kind="stable") if ids[at] in chosen]
+    return [ids[at] for at in np.argsort(-harm, kind="stable") if ids[at] in chosen]
 
 
 def _differing(pairs: np.ndarray, others: np.ndarray) -> np.ndarray:

@@ -3,15 +3,18 @@
 import time
 from collections.abc import Iterable, Mapping, Sequence
 
+from django.core.files.storage import default_storage
+
 from annotation.domain import Json
 from annotation.domain.analysis import Background, Ledger, Tally
 from annotation.domain.problems import Problem
 from annotation.domain.significance import estimates
 from annotation.domain.splits import DEV, TEST
+from annotation.jobs import storage
 from annotation.jobs.models import State
 from annotation.projects.models import Project
 from annotation.training.models import Run
-from annotation.training.trials import Trial, naming, snapshot_of
+from annotation.training.trials import Trial, naming
 
 CATCH_UP_SECONDS = 0.5
 
@@ -20,7 +23,7 @@ def measure(project: Project, examples: Sequence[Json], predictions: Mapping[str
     """The kind's metrics, and under `figures` the headline and further ones with their 95% intervals."""
     metrics = project.kind.evaluate(examples, predictions)  # it names what a prediction lacks
     tally, background = project.kind.analysis.tally, Background(project.rules)
-    ledger = Ledger(tally(example, predictions[example["id"]], background) for example in examples)
+    ledger = Ledger.gather(tally(example, predictions[example["id"]], background) for example in examples)
     return _join(project, metrics, _figures(project, ledger, [example["group"] for example in examples]))
 
 
@@ -38,34 +41,39 @@ def _join(project: Project, metrics: Json, figures: Json) -> Json:
 def metrics_in(tried: Trial, run: Run) -> Json:
     """Of one run of a trial."""
     stored = {TEST: run.metrics, DEV: run.dev_metrics}.get(tried.split)
-    is_own = snapshot_of(run) == snapshot_of(tried.labels_of) and not tried.left_out
-    if stored and is_own and _is_current(run, naming(run.project)):
+    if stored and tried.was_measured(run) and len(tried.ids) == findings_of(run, tried.split)["items"]:
         return stored
     return _measure_in(tried, run)[0]
 
 
 def _measure_in(tried: Trial, run: Run) -> tuple[Json, Json]:
-    figures = _figures(run.project, tried.ledger(run), tried.groups)
-    metrics = run.project.kind.evaluate(tried.examples, tried.predictions[run])
+    figures = _figures(run.project, tried.ledgers[run], tried.groups)
+    predictions = {key: tried.prediction(run, key) for key in tried.ids}
+    metrics = run.project.kind.evaluate(list(map(tried.example, tried.ids)), predictions)
     return _join(run.project, metrics, figures), figures
 
 
 def measure_run(run: Run) -> None:
     """From the predictions and the snapshot that it stored."""
     findings: Json = {"naming": naming(run.project)}
-    metrics = {}
+    metrics, earlier = {}, [findings_of(run, split).get("sheet") for split in (TEST, DEV)]
     for split in (TEST, DEV):
         tried = Trial([run], split)
-        if tried.examples:
+        if tried.ids:
             metrics[split], figures = _measure_in(tried, run)
+            tried.sheets[run].store(sheet := storage.new_name(f"{run.folder}/sheets"))
             findings[split] = {
                 "figures": figures,
-                "totals": sorted([key, *pair] for key, pair in tried.ledger(run).totals().items()),
-                "items": len(tried.examples),
+                "totals": sorted([key, *pair] for key, pair in tried.ledgers[run].totals().items()),
+                "items": len(tried.ids),
                 "repeated": len(tried.repeated),
+                "labels": tried.labels,
+                "sheet": sheet,
             }
     run.metrics, run.dev_metrics, run.findings = metrics.get(TEST), metrics.get(DEV), findings
     run.save(update_fields=["metrics", "dev_metrics", "findings"])
+    for name in filter(None, earlier):
+        default_storage.delete(name)
 
 
 def bring_up_to_date(runs: Iterable[Run], seconds: float = CATCH_UP_SECONDS) -> bool:

@@ -116,6 +116,12 @@ def stored_rows(name: str) -> Iterator[Json]:
         yield from map(json.loads, file)
 
 
+def stored_lines(name: str) -> list[bytes]:
+    """For a reader who wants only a few of the rows."""
+    with storage.scratch() as folder, storage.fetch(name, folder / "rows").open("rb") as file:
+        return file.readlines()
+
+
 def _digest(folder: Path) -> str:
     digest = hashlib.sha256()
     for path in sorted(folder.iterdir()):

@@ -1,15 +1,19 @@
 """Runs on the same items under the same labels, read from what they stored. No model is loaded."""
 
+import hashlib
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache
 
 from annotation.domain import Json
 from annotation.domain.analysis import Background, Ledger
+from annotation.domain.problems import Problem
 from annotation.domain.splits import DEV, TEST, TRAIN, digest, group_of_text
 from annotation.projects.models import Project
 from annotation.training.models import Novelty, Run, Snapshot
-from annotation.training.snapshots import stored_examples, stored_rows
+from annotation.training.sheets import Sheet, fetch_sheet
+from annotation.training.snapshots import stored_lines, stored_rows
 
 
 class Trial:
@@ -22,44 +26,74 @@ class Trial:
     def __init__(self, runs: Sequence[Run], split: str) -> None:
         self.runs, self.split = runs, split
         self.labels_of = max(runs, key=lambda run: (snapshot_of(run).pk, run.pk))
-        self.analysis = self.labels_of.project.kind.analysis
-        self.predictions = {run: stored_predictions(run, split) for run in runs}
-        labelled = stored_examples(snapshot_of(self.labels_of), split)
-        self.examples = [example for example in labelled if self._is_shared(example)]
-        self.left_out = len(labelled) - len(self.examples)
-        self.groups = [example["group"] for example in self.examples]
+        project, self._snapshot = self.labels_of.project, snapshot_of(self.labels_of)
+        self.analysis, self._rename = project.kind.analysis, project.kind.current_names(project)
+        self._examples = stored_lines(f"{self._snapshot.folder}/{split}.jsonl")
+        self._predictions = {run: stored_lines(predictions_file(run, split)) for run in runs}
         self._novelties = {run: novelty(snapshot_of(run)) for run in runs}
+
+        contents = hashlib.sha256(b"".join(self._examples)).hexdigest()
+        self.labels = digest(json.dumps([contents, self._snapshot.rule_values, naming(project)]))
+        """It is the same for snapshots that differ only in other splits."""
+        self.sheets = {run: self._stored_sheet(run) or self._tally(run) for run in runs}
+
+        self._own = self.sheets[self.labels_of]
+        shared = set.intersection(*(set(sheet.lines) for sheet in self.sheets.values()))
+        self.ids = [key for key in self._own.lines if key in shared]
+        self.groups = [
+            group for key, group in zip(self._own.lines, self._own.groups, strict=True) if key in shared
+        ]
+        self.left_out = self._own.labelled - len(self.ids)
+        self.ledgers = {
+            run: sheet.ledger.only([key in shared for key in sheet.lines])
+            for run, sheet in self.sheets.items()
+        }
         repeated = {key for each in self._novelties.values() for key in each.repeated}
-        self.repeated = [example["id"] for example in self.examples if example["id"] in repeated]
+        self.repeated = [key for key in self.ids if key in repeated]
         """Those whose text occurs in the train split of one of the runs."""
-        self._ledgers: dict[Run, Ledger] = {}
 
-    def _is_shared(self, example: Json) -> bool:
-        given = [each.get(example["id"]) for each in self.predictions.values()]
-        return all(prediction and self.analysis.fits(example, prediction) for prediction in given)
+    def example(self, key: str) -> Json:
+        return self._read(self._examples[self._own.lines[key][0]])
 
-    def ledger(self, run: Run) -> Ledger:
-        if run not in self._ledgers:
-            background = Background(
-                snapshot_of(self.labels_of).rules, set(self._novelties[run].unknown_words)
-            )
-            predicted = self.predictions[run]
-            self._ledgers[run] = Ledger(
-                self.analysis.tally(example, predicted[example["id"]], background)
-                for example in self.examples
-            )
-        return self._ledgers[run]
+    def prediction(self, run: Run, key: str) -> Json:
+        return self._read(self._predictions[run][self.sheets[run].lines[key][1]])
+
+    def was_measured(self, run: Run) -> bool:
+        """Whether the run's findings are under these very labels."""
+        return (run.findings or {}).get(self.split, {}).get("labels") == self.labels
+
+    def _read(self, line: bytes) -> Json:
+        return self._rename(json.loads(line))
+
+    def _stored_sheet(self, run: Run) -> Sheet | None:
+        if run.findings and self.was_measured(run):
+            with suppress(Problem):  # it can be made again
+                return fetch_sheet(run.findings[self.split]["sheet"])
+        return None
+
+    def _tally(self, run: Run) -> Sheet:
+        background = Background(self._snapshot.rules, set(self._novelties[run].unknown_words))
+        given = {row["id"]: (at, row) for at, row in enumerate(map(self._read, self._predictions[run]))}
+        lines, groups, tallies, labelled = {}, [], [], 0
+        for line, example in enumerate(map(self._read, self._examples)):
+            labelled += example["labelled"]
+            at, prediction = given.get(example["id"], (0, None))
+            if example["labelled"] and prediction and self.analysis.fits(example, prediction):
+                lines[example["id"]] = line, at
+                groups.append(example["group"])
+                tallies.append(self.analysis.tally(example, prediction, background))
+        return Sheet(lines, groups, labelled, Ledger.gather(tallies))
 
 
 def trial(runs: Sequence[Run], split: str) -> Trial:
     """The same one again while a reader goes from a table to its examples and through their pages."""
-    ordered = tuple(sorted(set(runs), key=lambda run: run.pk))
-    return _kept(ordered, split, tuple(run.folder for run in ordered), naming(runs[0].project))
+    ordered, project = tuple(sorted(set(runs), key=lambda run: run.pk)), runs[0].project
+    return _kept(ordered, split, (project.slug, naming(project), *(run.folder for run in ordered)))
 
 
 @lru_cache(maxsize=2)
-def _kept(runs: tuple[Run, ...], split: str, folders: tuple[str, ...], names: str) -> Trial:
-    return Trial(runs, split)  # a stored folder never changes
+def _kept(runs: tuple[Run, ...], split: str, circumstances: tuple[str, ...]) -> Trial:
+    return Trial(runs, split)  # stored rows never change
 
 
 forget = _kept.cache_clear

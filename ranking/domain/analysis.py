@@ -5,8 +5,16 @@ from collections.abc import Iterable, Mapping, Sequence
 from annotation.domain import Json
 from annotation.domain.analysis import Background, Figure, Tally
 from annotation.domain.problems import gettext_noop as _
-from ranking.domain.metrics import DEPTHS, average_precisions, ndcg, ranks, reciprocal_rank, spearman
-from ranking.domain.predictions import counted
+from ranking.domain.metrics import (
+    DEPTHS,
+    average_precisions,
+    ndcg,
+    random_order,
+    ranks,
+    reciprocal_rank,
+    spearman,
+)
+from ranking.domain.predictions import counted, shape
 from ranking.domain.rules import Rules
 
 NDCG_DEPTHS = (3, 10)
@@ -43,8 +51,8 @@ def words(row: Json) -> Iterable[str]:
 def tally(example: Json, prediction: Json, background: Background) -> Tally:
     candidates, rules = counted(example), background.rules
     scores = [prediction["scores"][candidate["id"]] for candidate in candidates]
-    found: Tally = {}
     ranked = [(score, candidate["correct"]) for score, candidate in zip(scores, candidates, strict=True)]
+    found: Tally = {("shape", *map(str, shape(example))): (1, 1)}
     if any(correct for _, correct in ranked):
         found |= {key: (value, 1) for key, value in zip(_MAP_KEYS, average_precisions(ranked), strict=True)}
         found["mrr",] = (reciprocal_rank(ranked), 1)
@@ -62,6 +70,14 @@ def tally(example: Json, prediction: Json, background: Background) -> Tally:
     best = max(scores)
     picks = [_shares(each, rules) for score, each in zip(scores, candidates, strict=True) if score == best]
     return found | {(name,): (sum(pick[name] for pick in picks) / len(picks), 1) for name in picks[0]}
+
+
+def floor(totals: Tally) -> Json:
+    """The MAP of a random order, which depends only on the contexts' shapes."""
+    shapes = {key: count for key, (count, _) in totals.items() if key[0] == "shape"}
+    return random_order(
+        {(int(size), int(correct)): round(count) for (_, size, correct), count in shapes.items()}
+    )
 
 
 def _shares(candidate: Json, rules: Rules) -> dict[str, float]:

@@ -4,7 +4,7 @@ Wherever scores tie, a measure is its mean over all their orders.
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 from math import log2
 from statistics import correlation, fmean
@@ -39,10 +39,26 @@ def mean_average_precision(contexts: Iterable[Ranked]) -> Json:
     """MAP@n over the contexts that have a correct candidate; the others are only counted."""
     rankings = list(contexts)
     rows = [average_precisions(ranked) for ranked in rankings if any(correct for _, correct in ranked)]
+    return _means(rows, len(rankings))
+
+
+def random_order(shapes: Mapping[tuple[int, int], int]) -> Json:
+    """The exact expectation of a shuffle, which is what scores that all tie come to.
+
+    `shapes` counts the contexts by their numbers of candidates and of correct ones.
+    """
+    rows = []
+    for (size, correct), count in shapes.items():
+        if correct:
+            rows += [average_precisions([(0, place < correct) for place in range(size)])] * count
+    return _means(rows, sum(shapes.values()))
+
+
+def _means(rows: Sequence[Sequence[float]], contexts: int) -> Json:
     return {
         "map": {str(depth): fmean(row[depth - 1] for row in rows) if rows else None for depth in DEPTHS},
         "contexts": len(rows),
-        "contexts_without_correct": len(rankings) - len(rows),
+        "contexts_without_correct": contexts - len(rows),
     }
 
 

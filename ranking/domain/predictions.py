@@ -33,9 +33,10 @@ def evaluate(examples: Sequence[Json], predictions: Mapping[str, Json]) -> Json:
     return mean_average_precision(rankings) | {"spearman": spearman(ours, peoples)}
 
 
-def random_order(examples: Sequence[Json]) -> Json:
-    """The exact expectation of a shuffle, which is what scores that all tie come to."""
-    return mean_average_precision([(0, each["correct"]) for each in counted(example)] for example in examples)
+def shape(example: Json) -> tuple[int, int]:
+    """How many of its candidates count, and how many of those are correct."""
+    flags = [candidate["correct"] for candidate in counted(example)]
+    return len(flags), sum(flags)
 
 
 def _ranked(example: Json, scores: Mapping[str, float]) -> list[tuple[float, bool]]:

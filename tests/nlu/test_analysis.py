@@ -16,7 +16,7 @@ TAGS = ["O", "B-a", "I-a", "B-b", "I-b"]
 
 
 def totals(pairs, unknown=None):
-    return Ledger(tally(gold, given, Background(Rules(), unknown)) for gold, given in pairs).totals()
+    return Ledger.gather(tally(gold, given, Background(Rules(), unknown)) for gold, given in pairs).totals()
 
 
 def test_the_slot_figures_agree_with_seqeval():

@@ -25,7 +25,7 @@ def judged(key, votes, scores, rules=RULES):
 
 
 def totals(pairs, rules=RULES):
-    return Ledger(tally(*pair, Background(rules)) for pair in pairs).totals()
+    return Ledger.gather(tally(*pair, Background(rules)) for pair in pairs).totals()
 
 
 @pytest.fixture(scope="module")

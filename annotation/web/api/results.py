@@ -70,10 +70,10 @@ def examples(call: Call, pk: int, query: Selection) -> Rows:
         runs.append(find_measured(call.project, query.beside))
     tried = trial(runs, query.split)
 
-    def describe(example: Json) -> Json:
+    def describe(key: str) -> Json:
         return {
-            "example": example,
-            "predictions": {run.pk: tried.predictions[run][example["id"]] for run in runs},
+            "example": tried.example(key),
+            "predictions": {run.pk: tried.prediction(run, key) for run in runs},
         }
 
     found = examples_behind(tried, runs[0], tuple(query.figure), query.only)

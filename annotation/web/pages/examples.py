@@ -66,16 +66,16 @@ def _one_page(request: ProjectRequest, runs: list[Run], split: str, key: Key, on
     tried = trial(runs, split)
     shown = Paginator(examples_behind(tried, runs[0], key, only), PER_PAGE).get_page(request.GET.get("page"))
     # A test item gets no link to its page either, since a label can be changed there.
-    ids = [] if split == TEST else [example["id"] for example in shown]
+    ids = [] if split == TEST else list(shown)
     items = dict(request.project.items.filter(key__in=ids).exclude(split=TEST).values_list("key", "pk"))
     flagged = set(Flag.objects.filter(item__in=items.values(), is_open=True).values_list("item", flat=True))
     rows = [
         {
-            "id": example["id"],
-            "item": items.get(example["id"]),
-            "is_flagged": items.get(example["id"]) in flagged,
-            "shown": tried.analysis.show(example, [tried.predictions[run][example["id"]] for run in runs]),
+            "id": each,
+            "item": items.get(each),
+            "is_flagged": items.get(each) in flagged,
+            "shown": tried.analysis.show(tried.example(each), [tried.prediction(run, each) for run in runs]),
         }
-        for example in shown
+        for each in shown
     ]
     return {"page": shown, "rows": rows, "columns": [run.title for run in runs], "labels_of": tried.labels_of}

@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from annotation.domain.analysis import Ledger
-from annotation.domain.significance import differences, estimates
+from annotation.domain.significance import estimates, paired
 
 
 def as_sums(right, judged):
@@ -27,7 +27,7 @@ def test_the_intervals_agree_with_scipys_bootstrap():
 
     [own] = estimates(as_sums(first, turns))
     assert [own["low"], own["high"]] == scipys(lambda a, b, n, axis: a.sum(axis) / n.sum(axis))
-    [change] = differences(as_sums(first, turns), as_sums(second, turns))
+    [(_, _, change)] = paired(as_sums(first, turns), as_sums(second, turns))
     assert [change["low"], change["high"]] == scipys(lambda a, b, n, axis: (b - a).sum(axis) / n.sum(axis))
 
 
@@ -39,14 +39,14 @@ def test_p_agrees_with_scipys_exact_paired_permutation_test(seed):
     exact = stats.permutation_test(
         (first, second), lambda a, b, axis: (b - a).sum(axis), permutation_type="samples"
     )
-    [change] = differences(as_sums(first, turns), as_sums(second, turns))
+    [(_, _, change)] = paired(as_sums(first, turns), as_sums(second, turns))
     assert change["p"] == pytest.approx(exact.pvalue, abs=0.03)
 
 
 def test_copies_within_a_dialogue_do_not_narrow_the_interval():
     def interval(copies):
         items = [number for number in range(40) for _ in range(copies)]
-        ledger = Ledger({("right",): (number % 3 > 0, 1)} for number in items)
+        ledger = Ledger.gather({("right",): (number % 3 > 0, 1)} for number in items)
         return estimates(ledger.by_group([("right",)], [f"d{number}" for number in items]))
 
     assert interval(10) == interval(1)
@@ -64,4 +64,4 @@ def test_what_cannot_be_estimated_is_null():
     nothing = {"value": None, "low": None, "high": None}
     assert estimates(np.zeros((0, 1, 2))) == estimates(np.zeros((5, 1, 2))) == [nothing]
     assert estimates(as_sums([3], [4])) == [nothing | {"value": 0.75}]
-    assert differences(np.zeros((0, 1, 2)), np.zeros((0, 1, 2))) == [nothing | {"p": None}]
+    assert paired(np.zeros((0, 1, 2)), np.zeros((0, 1, 2))) == [(nothing, nothing, nothing | {"p": None})]

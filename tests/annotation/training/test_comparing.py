@@ -1,7 +1,11 @@
 import pytest
+from django.core.files.storage import default_storage
 
 from annotation.domain.splits import DEV, TEST, TRAIN
+from annotation.jobs.storage import stored_under
+from annotation.training import trials
 from annotation.training.comparing import compare
+from annotation.training.measuring import measure_run
 from annotation.training.snapshots import stored_examples
 from tests.samples import labelled_contexts, labelled_utterances, utterance, with_splits
 from tests.stored_runs import prefers, right, stored_run, wrong_on
@@ -62,6 +66,27 @@ def test_both_runs_are_judged_by_the_newer_labels_and_repeated_texts_are_told(lo
     assert (comparison.labels_of, comparison.items, comparison.left_out) == (second, 11, 1)
     assert comparison.broken == comparison.repeated == ["late"]
     assert "also occurs in train" in browser_of(project).get("/p/p/runs/compare/").text
+
+
+def test_stored_tallies_serve_while_the_test_labels_stay_and_equal_fresh_ones(load, monkeypatch):
+    records = with_splits(labelled_utterances(60), test=20)
+    project = load(records[:50])
+    first = stored_run(project, wrong_on("u1", "u2"))
+    load(records[50:])
+    second = stored_run(project, wrong_on("u2", "u3"))
+    assert first.snapshot != second.snapshot
+    with monkeypatch.context() as patch:
+        patch.delattr(project.kind.analysis, "tally")
+        stored = compare(first, second, TEST).to_json()
+    assert (stored["fixed"], stored["broken"]) == (["u1"], ["u3"])
+
+    measure_run(first)
+    sheets = list(stored_under(f"{first.folder}/sheets"))
+    assert len(sheets) == 2  # those of the first measuring are gone
+    for name in sheets:
+        default_storage.delete(name)
+    trials.forget()
+    assert compare(first, second, TEST).to_json() == stored
 
 
 def test_rankers_are_compared_too(load, browser_of):

@@ -1,0 +1,33 @@
+"""A run's tallies on one split. Stored when it is measured, so that a page need not read every row."""
+
+import json
+from dataclasses import dataclass
+
+import numpy as np
+
+from annotation.domain.analysis import Ledger
+from annotation.jobs import storage
+
+
+@dataclass(frozen=True)
+class Sheet:
+    lines: dict[str, tuple[int, int]]
+    """By id, in the ledger's order: where the example is in its file, and the prediction in its own."""
+    groups: list[str]
+    labelled: int
+    """How many examples the split has, with those that the run did not predict."""
+    ledger: Ledger
+
+    def store(self, name: str) -> None:
+        entries = self.ledger.entries
+        head = json.dumps([self.lines, self.groups, self.labelled, list(entries)]).encode()
+        with storage.scratch() as folder:
+            np.savez_compressed(folder / "sheet.npz", np.frombuffer(head, np.uint8), *entries.values())
+            storage.store(folder / "sheet.npz", name)
+
+
+def fetch_sheet(name: str) -> Sheet:
+    with storage.scratch() as folder, np.load(storage.fetch(name, folder / "sheet.npz")) as arrays:
+        head, *rows = arrays.values()
+    lines, groups, labelled, keys = json.loads(head.tobytes())
+    return Sheet(lines, groups, labelled, Ledger(len(lines), dict(zip(map(tuple, keys), rows, strict=True))))
