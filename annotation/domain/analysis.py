@@ -85,6 +85,8 @@ class Ledger:
 
     def only(self, is_kept: Sequence[bool]) -> Self:
         """Of some of the examples."""
+        if all(is_kept):
+            return self
         kept = np.array(is_kept, dtype=bool)
         places, entries = kept.cumsum() - 1, {}
         for key, rows in self.entries.items():

@@ -22,12 +22,17 @@ class Sheet:
         entries = self.ledger.entries
         head = json.dumps([self.lines, self.groups, self.labelled, list(entries)]).encode()
         with storage.scratch() as folder:
-            np.savez_compressed(folder / "sheet.npz", np.frombuffer(head, np.uint8), *entries.values())
+            np.savez_compressed(
+                folder / "sheet.npz",
+                head=np.frombuffer(head, np.uint8),
+                rows=np.concatenate(list(entries.values())),
+                ends=np.cumsum([len(rows) for rows in entries.values()]),
+            )
             storage.store(folder / "sheet.npz", name)
 
 
 def fetch_sheet(name: str) -> Sheet:
     with storage.scratch() as folder, np.load(storage.fetch(name, folder / "sheet.npz")) as arrays:
-        head, *rows = arrays.values()
-    lines, groups, labelled, keys = json.loads(head.tobytes())
-    return Sheet(lines, groups, labelled, Ledger(len(lines), dict(zip(map(tuple, keys), rows, strict=True))))
+        lines, groups, labelled, keys = json.loads(arrays["head"].tobytes())
+        entries = zip(map(tuple, keys), np.split(arrays["rows"], arrays["ends"][:-1]), strict=True)
+    return Sheet(lines, groups, labelled, Ledger(len(lines), dict(entries)))
