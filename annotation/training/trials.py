@@ -72,7 +72,9 @@ class Trial:
         return None
 
     def _tally(self, run: Run) -> Sheet:
-        background = Background(self._snapshot.rules, set(self._novelties[run].unknown_words))
+        # A learning curve's point saw only a part of the snapshot's words.
+        unknown = None if run.point_of_id else set(self._novelties[run].unknown_words)
+        background = Background(self._snapshot.rules, unknown)
         given = {row["id"]: (at, row) for at, row in enumerate(map(self._read, self._predictions[run]))}
         lines, groups, tallies, labelled = {}, [], [], 0
         for line, example in enumerate(map(self._read, self._examples)):

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ranking.domain.metrics import DEPTHS, average_precisions, mean_average_precision, ranks
+from ranking.domain.metrics import DEPTHS, average_precisions, mean_average_precision, random_order, ranks
 
 
 def in_order(flags):
@@ -64,3 +64,16 @@ def test_map_agrees_with_ranx_where_the_definitions_coincide(monkeypatch):
 
 def test_equal_scores_share_a_rank():
     assert ranks([0.1, 0.9, 0.9, 0.5]) == [4, 1, 1, 3]
+
+
+def test_the_random_floor_is_the_mean_over_every_order():
+    shapes = {(4, 2): 2, (3, 1): 1, (2, 0): 5}
+    means = []
+    for size, correct in [(4, 2), (4, 2), (3, 1)]:
+        orders = [
+            [(score, at < correct) for at, score in enumerate(each)] for each in permutations(range(size))
+        ]
+        means.append(mean_average_precision(orders)["map"]["2"])
+    floor = random_order(shapes)
+    assert floor["map"]["2"] == pytest.approx(sum(means) / 3)
+    assert (floor["contexts"], floor["contexts_without_correct"]) == (3, 5)

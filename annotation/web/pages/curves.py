@@ -44,7 +44,7 @@ def curve(request: ProjectRequest, pk: int) -> HttpResponse:
         "pending": pending,
         "busy": busy,
         "can_start": bool(missing_sizes(run)) or not run.points.exists(),
-        "chart": _chart(points, split),
+        "chart": _chart(points, split) if busy or len(points) > 1 else None,
         "last_step": _last_step(points[-2], run, split) if len(points) > 1 and not busy else None,
     }
     return page_with_tables(request, "annotation/curve.html", context, [curve_table(run, split)])

@@ -17,6 +17,7 @@ from annotation.domain.splits import DEV
 from annotation.inference import packing, promoting
 from annotation.operations import audit, going_live
 from annotation.training.comparing import compare
+from annotation.training.measuring import bring_up_to_date
 from annotation.training.models import Run
 from annotation.training.runs import finished_runs
 from annotation.web.access import ProjectRequest, page, project_page, whole_number
@@ -54,10 +55,8 @@ def promote(request: ProjectRequest, pk: int) -> HttpResponse:
         messages.success(request, _("{run} is live.").format(run=run.title))
         return redirect("live", project.slug)
     now_live = promoting.live_run(project)
-    context: Json = {
-        "run": run,
-        "live": now_live,
-    }
+    bring_up_to_date([run])
+    context: Json = {"run": run, "live": now_live}
     if now_live and now_live != run:
         try:
             context["comparison"] = compare(now_live, run, DEV)

@@ -69,7 +69,9 @@ def _labelling(project: Project, counts: Json) -> Iterable[Table]:
     captions = {"fleiss_kappa": _("Fleiss' κ"), "alpha_nominal": _("Krippendorff's α")}
     captions |= {"alpha_ordinal": _("α, ordinal")} if scale else {"span_f1": _("Pairwise span F1")}
     agreement = counts["agreement"]
-    rows: list[Row] = [[_("People per item"), ", ".join(map(str, counts["overlaps"]))]]
+    overlaps = counts["overlaps"]
+    people = count_cell(overlaps[0]) if len(overlaps) == 1 else ", ".join(map(str, overlaps))
+    rows: list[Row] = [[_("People per item"), people]]
     for name, caption in captions.items():
         rows.append([caption, Cell(decimal(agreement[name]), numbers={"": agreement[name]})])
     yield Table("agreement", _("Agreement"), ["", _("Value")], rows)

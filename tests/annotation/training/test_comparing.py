@@ -1,3 +1,5 @@
+from collections import Counter
+
 import pytest
 from django.core.files.storage import default_storage
 
@@ -7,6 +9,8 @@ from annotation.training import trials
 from annotation.training.comparing import compare
 from annotation.training.measuring import measure_run
 from annotation.training.snapshots import stored_examples
+from ranking.domain.metrics import random_order
+from ranking.domain.predictions import shape
 from tests.samples import labelled_contexts, labelled_utterances, utterance, with_splits
 from tests.stored_runs import prefers, right, stored_run, wrong_on
 
@@ -97,7 +101,17 @@ def test_rankers_are_compared_too(load, browser_of):
     crosses = figure(comparison, "top_x")
     assert (crosses.first["value"], crosses.second["value"], crosses.verdict) == (1, 0, "better")
     client = browser_of(project)
+    shuffled = random_order(Counter(map(shape, stored_examples(comparison.first.snapshot, TEST))))
+    floor = client.get("/p/p/ranking/dashboard/").context["tables"]["map"].rows[-1]
+    assert [cell.numbers[""] for cell in floor[1:]] == list(shuffled["map"].values())
     assert (
         "はいいですね"
         in client.get(client.get("/p/p/runs/compare/").context["shown"]["counts"]["Fixed"].url).text
     )
+
+
+def test_a_run_from_an_older_version_shows_its_dev_figures_before_promotion(load, browser_of):
+    project = load(with_splits(labelled_utterances(70)))
+    run = stored_run(project, right)
+    project.runs.update(findings=None)
+    assert "100.0%" in browser_of(project).get(f"/p/p/runs/{run.pk}/promote/").text

@@ -36,7 +36,9 @@ def test_a_trained_run_gets_a_learning_curve_and_shows_up_a_wrong_train_label(lo
     point = run.points.get()
     tasks.train_job(point.job_id)
     point.refresh_from_db()
-    assert default_storage.listdir(point.folder) == ([], ["predictions.jsonl"])
+    assert default_storage.listdir(point.folder) == (["sheets"], ["predictions.jsonl"])
+    known = [each.findings["test"]["figures"]["known_f1"]["value"] for each in (point, run)]
+    assert known[0] is None and known[1] is not None
     assert find_run(project, None) == run
     whole = run.snapshot.counts["train"]
     points = json.loads(command("curve", "p", "--json"))["points"]
