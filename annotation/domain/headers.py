@@ -17,6 +17,7 @@ EXTRA, IGNORE = "extra", "ignore"
 OTHER_ROLES = {EXTRA: _("Keep as metadata"), IGNORE: _("Leave out")}
 
 _MOST_TITLE_ROWS = 30
+_LONGEST_HEADING = 300  # any file's first lines are tried, and a long run of brackets would take minutes
 
 
 class Role(NamedTuple):
@@ -47,7 +48,7 @@ class Header(NamedTuple):
 
 def fold(heading: str) -> str:
     """Without case, width, punctuation or a remark in brackets, so that `Text (required)` is `text`."""
-    return re.sub(r"(?<=.)[(\[【].*[)\]】]|[\W_]", "", normalise(heading))
+    return re.sub(r"(?<=.)[(\[【].*[)\]】]|[\W_]", "", normalise(heading[:_LONGEST_HEADING]))
 
 
 @lru_cache(maxsize=8)

@@ -9,7 +9,7 @@ from openpyxl.reader.excel import ExcelReader
 from openpyxl.styles.stylesheet import apply_stylesheet
 from openpyxl.worksheet._read_only import ReadOnlyWorksheet
 from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
-from openpyxl.xml.functions import iterparse  # type: ignore[attr-defined]
+from openpyxl.xml.functions import iterparse
 
 
 class _Sheet(ReadOnlyWorksheet):

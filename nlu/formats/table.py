@@ -106,15 +106,13 @@ def _slots(cell: str, text: str, losses: Losses) -> object:
     if len(words) == len(tags) and all(map(TAG.fullmatch, tags)):
         return slots_of(words, tags)
     pairs = [
-        re.fullmatch(r"(.+?)\s*[=＝:：]\s*(.+)", each.strip())
-        for each in re.split("[;；\n]", cell)
-        if each.strip()
+        re.fullmatch(r"(.+?)[=＝:：](.+)", each.strip()) for each in re.split("[;；\n]", cell) if each.strip()
     ]
     if found["slots"] or not all(pairs):
         raise Problem(
             "Write the slots as name=words; name=words, or repeat the text with [words](name) in it."
         )
-    return [_find(pair[2], pair[1], text) for pair in pairs if pair]
+    return [_find(pair[2].strip(), pair[1].strip(), text) for pair in pairs if pair]
 
 
 def _find(words: str, label: str, text: str) -> Json:

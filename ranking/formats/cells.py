@@ -45,6 +45,6 @@ def as_number(cell: str) -> float:
     text = unicodedata.normalize("NFKC", cell).strip().replace("−", "-")
     if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", text):
         raise Problem("The comma in “{value}” may mark thousands or decimals. Use a point.", value=text)
-    if not re.fullmatch(r"[-+]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[0-9]+)?", text):
+    if not re.fullmatch(r"[-+]?([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][-+]?[0-9]+)?", text):
         raise Problem("“{value}” is not a number.", value=cell[:40])
     return float(text.replace(",", "."))

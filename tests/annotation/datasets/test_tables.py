@@ -7,7 +7,7 @@ import zipfile
 
 import openpyxl
 import pytest
-from django.core.management import CommandError
+from django.core.management import CommandError, call_command
 from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 
 from annotation.domain.sheets import write_csv, write_xlsx
@@ -79,6 +79,25 @@ def test_a_workbook_with_shared_texts_and_readings_as_excel_saves_it(table):
                 name, plain.read(name).decode().replace('t="n"', 't="s"').replace("</Types>", listed)
             )
     assert [record["text"] for record in table(saved.getvalue(), name="a.xlsx")] == ["_x0041_", "東京"]
+
+
+def test_a_kind_that_was_guessed_is_said(db, tmp_path):
+    (tmp_path / "a.csv").write_text("speaker,text,intent\nuser,雨,A\nsystem,傘,B\n")
+    call_command("import", "p", tmp_path / "a.csv", stdout=io.StringIO(), stderr=(said := io.StringIO()))
+    assert "Read as log, so “p” is a new ranking project" in said.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("start", "run", "cause"),
+    [
+        ("", "[", "No column is recognised"),
+        ("text,slots\nあ,a", " ", "Write the slots as"),
+        ("context,candidate,score\nあ,い,", "1", "is not a number"),
+    ],
+)
+def test_a_long_run_of_one_character_is_refused_without_backtracking(table, start, run, cause):
+    with pytest.raises(CommandError, match=cause):
+        table(f"{start}{run * 300_000}x")
 
 
 def test_a_row_without_text_is_named_as_such(table):
