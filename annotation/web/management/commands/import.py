@@ -25,11 +25,10 @@ class Command(console.Command):
             project.overlap = options.overlap or project.overlap
         with console.progress_bar() as progress:
             report = import_files(project, plan, progress, options.overlap)
-        is_table = isinstance(plan.readings[0].format, Layout)
-        if is_new and is_table and not options.kind:  # one with speakers and intents would do for either
-            self.say(
-                f"Read as {plan.readings[0].name}, so “{project.slug}” is a new {project.kind_name} project (see --kind)."
-            )
+        first = plan.readings[0]
+        # A table with speakers and intents would do for either kind.
+        if is_new and isinstance(first.format, Layout) and not options.kind:
+            self.say(f"Read as {first.name}, so “{project.slug}” is a new {project.kind_name} project.")
         for warning in project.kind.warnings(project):
             self.say(warning)
         self.result(options, asdict(report), "\n".join(report.sentences()))
