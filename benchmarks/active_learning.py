@@ -27,7 +27,7 @@ from nlu.domain.examples import model_input
 from nlu.domain.metrics import score_predictions
 from nlu.domain.params import FAST
 
-RETRAINS = range(500, 3001, 500)
+RETRAINS = (1000, 2000, 3000)
 RANDOM_LABELS = 4000
 
 

@@ -29,9 +29,7 @@ _ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
 _GZIP_MAGIC = b"\x1f\x8b"
 _ZIP_MAGIC = b"PK\x03\x04"
 _OLD_OFFICE_MAGIC = b"\xd0\xcf\x11\xe0"
-_EUC_KANA = re.compile(rb"(?:[\xa4\xa5][\xa1-\xf6]){2}")
-_UNLIKE_WESTERN = re.compile(rb"[\x80-\x9f\xa1-\xff]{6}")
-_LIKE_JAPANESE = re.compile(r"[^\0-\x7f]{2}|(?<![A-Za-z])[\u2010-\uff60](?![A-Za-z])")
+_ENCODINGS = ["utf-8", "cp932", "cp1252"]
 _WITHIN_A_CHARACTER = bytes(range(0x40, 0x100))
 
 
@@ -106,8 +104,8 @@ class Source:
                 block = file.read(_BLOCK)
             if more := file.read(_BLOCK):
                 block += more.rstrip(_WITHIN_A_CHARACTER)
-            decoded = UnicodeDammit(block, user_encodings=(likely := _likely_encodings(block)))
-            known = decoded.original_encoding in likely and not decoded.contains_replacement_characters
+            decoded = UnicodeDammit(block, user_encodings=_ENCODINGS)
+            known = decoded.original_encoding in _ENCODINGS and not decoded.contains_replacement_characters
             if block and not known:
                 raise _damaged(passed + block.decode(errors="replace").partition("\ufffd")[0].count("\n") + 1)
             return decoded.original_encoding or "utf-8"
@@ -166,14 +164,6 @@ class Source:
     def records(self) -> Iterator[tuple[int, Json]]:
         """JSON Lines, or what is plainly the same laid out otherwise."""
         return self.values() if re.match(r"\s*(\[|\{ *[\r\n])", self.head) else self.objects()
-
-
-def _likely_encodings(block: bytes) -> list[str]:
-    """Bytes often fit several: a Western “don’t” is “don稚” in Shift_JIS, and nearly all fit Windows-1252."""
-    legacy = ["cp932"] if _UNLIKE_WESTERN.search(block) else ["cp932", "cp1252"]
-    if not _LIKE_JAPANESE.search(block.decode("cp932", "ignore")):
-        legacy.reverse()
-    return ["utf-8", *["euc_jp"] * bool(_EUC_KANA.search(block)), *legacy]
 
 
 # Every format asks for these in turn, and an archive may hold too many files to keep them for all.

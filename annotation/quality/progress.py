@@ -3,15 +3,13 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from django.db.models import Count, Func, IntegerField, Max, OuterRef, QuerySet, Sum
-from django.db.models.fields.json import KT
-from django.db.models.functions import Cast, Coalesce
+from django.db.models import Count, Func, Max, OuterRef, QuerySet
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from annotation.domain.judgments import Status
 from annotation.domain.splits import SPLITS
 from annotation.projects.models import HIDDEN, Import, Item, Member, Project
-from annotation.quality.models import Score
 from annotation.work.models import ANSWERED, Answer, Assignment, Seat
 
 PACE_OVER = 50
@@ -49,20 +47,22 @@ def _in_sight(assignments: QuerySet[Assignment], hidden: QuerySet[Import]) -> Qu
 
 
 def seat_counts(project: Project) -> dict[str, int]:
-    seats_alone = _in_sight(project.assignments.filter(gold_use=""), _hidden_imports(project))
-    counts = dict(seats_alone.values_list("state").annotate(Count("pk")))
+    rows = _in_sight(project.assignments.all(), _hidden_imports(project))
+    counts = dict(rows.values_list("state").annotate(Count("state")))
     seats = {state: counts.get(state, 0) for state in Seat.values}
-    # A lease that has run out is only ended by the next claim.
-    overdue = seats_alone.filter(state=Seat.LEASED, expires_at__lte=timezone.now()).count()
-    return seats | {"leased": seats["leased"] - overdue, "open": seats["open"] + overdue}
+    # Gold takes no seat, and a lease that has run out is only ended by the next claim.
+    ends = rows.filter(state=Seat.LEASED, gold_use="").values_list("expires_at", flat=True)
+    overdue = sum(end is not None and end <= timezone.now() for end in ends)
+    return seats | {"leased": len(ends) - overdue, "open": seats["open"] + overdue}
 
 
 def tallies(project: Project) -> dict[str, int]:
     """The kind's own counts, summed over the items, by caption."""
     captions = project.kind.tallies
-    sums = {name: Sum(Cast(KT(f"tallies__{name}"), IntegerField()), default=0) for name in captions}
-    scores = Score.objects.filter(item__project=project).exclude(item__origin__in=_hidden_imports(project))
-    totals = scores.aggregate(**sums)
+    # Few items differ in their counts, and grouping is quicker than reading inside each one's JSON.
+    totals: Counter[str] = Counter()
+    for own, items in project.items.values_list("score__tallies").annotate(Count("pk")).order_by():
+        totals.update({name: count * items for name, count in (own or {}).items()})
     return {caption: totals[name] for name, caption in captions.items()}
 
 

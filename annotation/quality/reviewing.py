@@ -34,9 +34,8 @@ def counted_answers(project: Project) -> QuerySet[Answer]:
 
 def takeable(item: Item) -> list[Answer]:
     """Each annotator's latest counted answer, by name, as the item's page shows them."""
-    latest = {
-        answer.assignment_id: answer for answer in counted_answers(item.project).filter(assignment__item=item)
-    }
+    counted = Answer.objects.filter(assignment__item=item, assignment__state=Seat.SUBMITTED)
+    latest = {answer.assignment_id: answer for answer in counted.select_related("assignment__member")}
     return sorted(
         latest.values(), key=lambda answer: answer.assignment.member.name if answer.assignment.member else ""
     )

@@ -131,7 +131,7 @@ def test_grades_and_ids_are_read_as_people_write_them(load, export):
 
 def test_offsets_may_have_been_through_a_table(load, export):
     load([utterance(slots=[span("0", 2.0)])])
-    assert json.dumps(export()[0]["slots"]) == json.dumps([span(0, 2)])
+    assert json.dumps(export()[0]["slots"], sort_keys=True) == json.dumps([span(0, 2)], sort_keys=True)
     with pytest.raises(CommandError, match="end: This must be a whole number"):
         load([utterance("u2", slots=[span(0, 2.5)])])
 
