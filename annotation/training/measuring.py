@@ -43,7 +43,9 @@ def metrics_in(tried: Trial, run: Run) -> Json:
     stored = {TEST: run.metrics, DEV: run.dev_metrics}.get(tried.split)
     if stored and tried.was_measured(run) and len(tried.ids) == findings_of(run, tried.split)["items"]:
         return stored
-    return _measure_in(tried, run)[0]
+    if run not in tried.metrics:
+        tried.metrics[run] = _measure_in(tried, run)[0]
+    return tried.metrics[run]
 
 
 def _measure_in(tried: Trial, run: Run) -> tuple[Json, Json]:

@@ -51,6 +51,8 @@ class Trial:
         repeated = {key for each in self._novelties.values() for key in each.repeated}
         self.repeated = [key for key in self.ids if key in repeated]
         """Those whose text occurs in the train split of one of the runs."""
+        self.metrics: dict[Run, Json] = {}
+        """Those that `measuring` had to compute anew, kept for the reader's next page."""
 
     def example(self, key: str) -> Json:
         return self._read(self._examples[self._own.lines[key][0]])

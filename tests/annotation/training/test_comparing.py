@@ -110,6 +110,19 @@ def test_rankers_are_compared_too(load, browser_of):
     )
 
 
+def test_an_older_ranker_is_measured_once_under_newer_labels(load, browser_of, monkeypatch):
+    records = with_splits(labelled_contexts(40))
+    project = load(records[1:])
+    stored_run(project, prefers(2))
+    load(records[:1])
+    stored_run(project, prefers(0))
+    client = browser_of(project)
+    first = client.get("/p/p/ranking/dashboard/").context["tables"]["map"]
+    assert [row[1].numbers[""] for row in first.rows[:2]] == [1, 0]
+    monkeypatch.delattr(type(project.kind), "evaluate")
+    assert client.get("/p/p/ranking/dashboard/").context["tables"]["map"].rows == first.rows
+
+
 def test_a_run_from_an_older_version_shows_its_dev_figures_before_promotion(load, browser_of):
     project = load(with_splits(labelled_utterances(70)))
     run = stored_run(project, right)
