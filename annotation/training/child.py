@@ -9,13 +9,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from django.conf import settings
 from filelock import FileLock, Timeout
 
 from annotation.domain import Json
 from annotation.domain.problems import Problem
 from annotation.domain.problems import gettext_noop as _
 from annotation.jobs.attempts import Progress
+from annotation.jobs.devices import lock_file
 from annotation.jobs.pulse import pulse
 
 logger = logging.getLogger(__name__)
@@ -83,8 +83,8 @@ def _details(event: Json) -> Json:
 
 @contextmanager
 def device_lock(progress: Progress) -> Iterator[None]:
-    """One training at a time on this host, whether a worker or a command started it."""
-    lock = FileLock(settings.HOME / "device.lock")
+    """One training at a time on each device, whether a worker or a command started it."""
+    lock = FileLock(lock_file())
     while not lock.is_locked:
         try:
             lock.acquire(timeout=0.5)
