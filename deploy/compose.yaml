@@ -10,6 +10,7 @@ x-marubatsu: &marubatsu
     DATABASE_URL: postgres://marubatsu:${POSTGRES_PASSWORD:?Set POSTGRES_PASSWORD in deploy/.env}@postgres/marubatsu
     BROKER_URL: redis://redis
     PREDICTOR_URL: http://predictor:8001
+    KEEP: ${KEEP:-28}
   # They share the stored files and the secret key through it.
   volumes: ["home:/data"]
   depends_on:
@@ -39,7 +40,7 @@ services:
     command: predictor --host 0.0.0.0
   backup:
     <<: *marubatsu
-    entrypoint: [sh, -c, "while sleep 6h; do /back-up /backups; done"]
+    entrypoint: [sh, -c, "while :; do /back-up /backups; sleep 6h; done"]
     volumes: ["home:/data", "backups:/backups", "./back-up:/back-up:ro"]
   postgres:
     image: postgres:17
