@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import environ
+from django.conf import global_settings
 
 from annotation.domain.encoders import DEFAULT_ENCODER, MULTILINGUAL_ENCODER
 from annotation.home import file_storage, open_home, secret_key
@@ -18,7 +19,7 @@ env = environ.Env()
 PACKAGE = Path(__file__).resolve().parent
 HOME = open_home()
 
-SECRET_KEY = env.str("MARUBATSU_SECRET_KEY", "") or secret_key(HOME)
+SECRET_KEY = os.environ.get("MARUBATSU_SECRET_KEY") or secret_key(HOME)  # `env` would act on a leading $
 DEBUG = False
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("MARUBATSU_HOSTS", default=[])]
 PUBLIC_URL = env.str("MARUBATSU_URL", "").rstrip("/")
@@ -102,6 +103,7 @@ CONTENT_SECURITY_POLICY = {
         "frame-ancestors": ["'none'"],
     }
 }
+FILE_UPLOAD_HANDLERS = ["annotation.web.uploading.OnlyFromResearchers", *global_settings.FILE_UPLOAD_HANDLERS]
 ROOT_URLCONF = "annotation.urls"
 TEMPLATES = [
     {

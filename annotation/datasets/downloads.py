@@ -30,7 +30,6 @@ def needs_job(format_name: str, method: str) -> bool:
 
 @transaction.atomic
 def request_export(project: Project, format_name: str, split: str, method: str) -> Export:
-    forget_old_exports(project)
     job = enqueue(project, EXPORT_TASK, DEFAULT) if needs_job(format_name, method) else None
     return project.exports.create(format=format_name, split=split, method=method, job=job)
 
@@ -78,9 +77,9 @@ def store_export(job: Job, progress: Progress) -> Json:
     return {}
 
 
-def forget_old_exports(project: Project) -> None:
+def forget_old_exports() -> None:
     """A stored file must not outlive by long the masking or withdrawal of what it holds."""
-    old = project.exports.filter(created_at__lt=timezone.now() - KEPT_FOR).exclude(job__state__in=UNFINISHED)
+    old = Export.objects.filter(created_at__lt=timezone.now() - KEPT_FOR).exclude(job__state__in=UNFINISHED)
     for export in old:
         if export.stored:
             default_storage.delete(export.stored)

@@ -20,7 +20,7 @@ from annotation.projects.models import Project
 MOST_READ = 1000
 MOST_SHOWN = 10
 
-_ENCODINGS = {"cp932": "Shift_JIS (CP932)", "cp1252": "Windows-1252"}
+_ENCODINGS = {"cp932": "Shift_JIS (CP932)", "euc_jp": "EUC-JP", "cp1252": "Windows-1252"}
 
 
 class Column(NamedTuple):

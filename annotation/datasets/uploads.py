@@ -29,7 +29,6 @@ KEPT_FOR = timedelta(days=1)
 
 def receive(project: Project, uploads: Iterable[UploadedFile]) -> Upload:
     """A corrected file that comes under the name of a refused one starts from that one's choices."""
-    discard_old_uploads(project)
     files = list(map(storage.receive, uploads))
     namesakes = (each for each in project.uploads.order_by("-pk") if _names(each.files) == _names(files))
     return project.uploads.create(files=files, choices=next((each.choices for each in namesakes), {}))
@@ -52,8 +51,8 @@ def discard(upload: Upload) -> None:
             default_storage.delete(file["stored"])
 
 
-def discard_old_uploads(project: Project) -> None:
-    for upload in project.uploads.filter(created_at__lt=timezone.now() - KEPT_FOR):
+def discard_old_uploads() -> None:
+    for upload in Upload.objects.filter(created_at__lt=timezone.now() - KEPT_FOR):
         discard(upload)
 
 

@@ -29,7 +29,7 @@ _ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
 _GZIP_MAGIC = b"\x1f\x8b"
 _ZIP_MAGIC = b"PK\x03\x04"
 _OLD_OFFICE_MAGIC = b"\xd0\xcf\x11\xe0"
-_ENCODINGS = ["utf-8", "cp932", "cp1252"]
+_ENCODINGS = ["utf-8", "euc_jp", "cp932", "cp1252"]  # the strictest first
 _WITHIN_A_CHARACTER = bytes(range(0x40, 0x100))
 
 

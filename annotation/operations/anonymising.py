@@ -1,6 +1,5 @@
 """Cutting the tie between a person and their work. Every label stays, under a name that says nothing."""
 
-import re
 import secrets
 
 from django.db import transaction
@@ -22,16 +21,11 @@ def anonymise(member: Member, by: User | None) -> None:
     project, name = member.project, f"anonymous-{secrets.token_hex(5)}"
     set_active(member, False)
     member.refresh_from_db()
-    former = member.name
     if member.user:
         member.user = _stand_in(member, member.user, name)
     member.name, member.role = name, Role.ANNOTATOR
     member.save()
 
-    mention = re.compile(rf"(?<![\w.@+-]){re.escape(former)}(?![\w@+-])")
-    for entry in project.audit_entries.all():
-        if mention.search(entry.detail):
-            AuditEntry.objects.filter(pk=entry.pk).update(detail=mention.sub(name, entry.detail))
     if worker := Worker.objects.filter(member=member).first():
         _leave_the_platform(worker)
     project.jobs.filter(task=STATISTICS_TASK).delete()  # their results name people, and are made again

@@ -29,6 +29,7 @@ from annotation.training.models import Run
 
 FORMAT = 1
 MANIFEST, FILES = "marubatsu-backup.json", "files/"
+_PARTS = ("rows", "files")
 _CHECKPOINTS = "checkpoints/"  # they are large, and replaced while a backup runs
 
 
@@ -55,6 +56,11 @@ def back_up(path: Path, progress: Progress) -> Json:
             ):
                 shutil.copyfileobj(stored, member)
         summary = {"made_at": timezone.now().isoformat(), "rows": rows, "files": len(_files_in(archive))}
+        if (earlier := _manifest_of(path)) and any(earlier[part] and not summary[part] for part in _PARTS):
+            raise Problem(
+                "The backup that is there holds rows or files, and this installation has none. "
+                "Check MARUBATSU_HOME, DATABASE_URL and MARUBATSU_FILES, or choose another name."
+            )
         # The key signs sessions and personal links, which are all that a crowd worker has.
         contents = {"migrations": sorted(migrations), "columns": columns, "secret_key": settings.SECRET_KEY}
         archive.writestr(MANIFEST, json.dumps({"format": FORMAT, **summary, **contents}))
@@ -65,7 +71,7 @@ def back_up(path: Path, progress: Progress) -> Json:
 def _written_whole(path: Path) -> Iterator[IO[bytes]]:
     """A private file that takes the path's place only once it is whole and on disk."""
     path = path.resolve()
-    if path.exists() and not (path.is_file() and (not path.stat().st_size or _is_backup(path))):
+    if path.exists() and not (path.is_file() and (not path.stat().st_size or _manifest_of(path))):
         raise Problem("Something other than a backup is there already. Choose another name.")
     if (folder := getattr(default_storage, "base_location", None)) and path.is_relative_to(folder):
         raise Problem("A backup cannot lie among the files that it holds. Choose another folder.")
@@ -82,10 +88,10 @@ def _written_whole(path: Path) -> Iterator[IO[bytes]]:
         raise Problem("The file cannot be written: {reason}.", reason=error.strerror) from None
 
 
-def _is_backup(path: Path) -> bool:
-    with suppress(BadZipFile, OSError), ZipFile(path) as archive:
-        return MANIFEST in archive.namelist()
-    return False
+def _manifest_of(path: Path) -> Json | None:
+    with suppress(OSError, *_DAMAGE), ZipFile(path) as archive:
+        return json.loads(archive.read(MANIFEST))
+    return None
 
 
 def _files_in(archive: ZipFile) -> list[ZipInfo]:
@@ -112,7 +118,7 @@ def restore(path: Path, progress: Progress) -> Json:
             tables.migrate_to(known)
             Run.objects.update(checkpoint="")
         replace_secret_key(settings.HOME, manifest["secret_key"])
-        return {name: manifest[name] for name in ("made_at", "rows", "files")}
+        return {name: manifest[name] for name in ("made_at", *_PARTS)}
 
 
 def _require_empty() -> None:

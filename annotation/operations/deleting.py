@@ -95,7 +95,7 @@ def purge(job: Job, progress: Progress) -> None:
             Answer.objects.filter(assignment__item__in=batch).delete()
             Item.stored.filter(pk__in=batch).delete()
         done += len(batch)
-        time.sleep(0.05)  # SQLite has no queue of writers: one that waits gets in only through a gap
+        time.sleep(0.05)  # those who are labelling go first
     _discard_files(project)
     with transaction.atomic():
         project.delete()

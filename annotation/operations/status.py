@@ -1,11 +1,13 @@
 """How the installation is doing: its parts, its queues and its workers."""
 
 import shutil
+from datetime import timedelta
 
 from django.conf import settings
 from django.core.files.storage import default_storage
 from django.db import connection
 from django.db.models import Count, Min, Q
+from django.utils import timezone
 
 from annotation.domain import Json
 from annotation.jobs import broker
@@ -15,11 +17,13 @@ from annotation.operations.models import AuditEntry
 from annotation.work.marks import unscored_items
 
 LOW_DISK = 2**30
+OLD_BACKUP = timedelta(days=1)
 
 
 def parts() -> Json:
     free = shutil.disk_usage(settings.HOME).free
     backups = AuditEntry.objects.filter(action="back up").order_by("pk")
+    backed_up_at = backups.values_list("created_at", flat=True).last()
     return {
         "database": connection.display_name,
         "broker": "SQLite"
@@ -29,7 +33,8 @@ def parts() -> Json:
         "bucket": getattr(default_storage, "bucket_name", None),
         "free_bytes": free,
         "disk_is_low": free < LOW_DISK,
-        "backed_up_at": backups.values_list("created_at", flat=True).last(),
+        "backed_up_at": backed_up_at,
+        "backup_is_old": bool(backed_up_at and timezone.now() - backed_up_at > OLD_BACKUP),
         "unscored": unscored_items().count(),
     }
 

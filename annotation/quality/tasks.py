@@ -3,7 +3,7 @@ import time
 from collections import defaultdict
 
 from annotation.celery import app
-from annotation.jobs.attempts import perform_queued
+from annotation.jobs.attempts import perform_queued, shutting_down
 from annotation.projects.models import Project
 from annotation.quality import scoring
 from annotation.quality.statistics import RELIABILITY_FRESH_FOR, STATISTICS_TASK, compute, request_statistics
@@ -16,13 +16,20 @@ _turns: defaultdict[int, threading.Lock] = defaultdict(threading.Lock)
 
 @app.task(name=SCORE_TASK)
 def score(project_id: int) -> None:
-    with _turns[project_id]:  # two threads on one project would merge the same items twice
-        Project.objects.filter(pk=project_id).update(scoring_requested=False)
-        if project := Project.objects.filter(pk=project_id).first():
+    """One thread stays with a project while answers come, and the others stay free for jobs."""
+    if not _turns[project_id].acquire(blocking=False):
+        return
+    try:
+        projects = Project.objects.filter(pk=project_id)
+        while projects.update(scoring_requested=False) and (project := projects.first()):
             scoring.score(project)
             if project.rules.adaptive:
                 request_statistics(project, fresh_for=RELIABILITY_FRESH_FOR)
-        time.sleep(PAUSE_SECONDS)
+            time.sleep(PAUSE_SECONDS)
+            if shutting_down.is_set() or not projects.filter(scoring_requested=True).exists():
+                return  # a request that comes just now waits for the sweep
+    finally:
+        _turns[project_id].release()
 
 
 @app.task(name=STATISTICS_TASK)

@@ -5,7 +5,7 @@ from datetime import timedelta
 from statistics import median
 
 from django.db import transaction
-from django.db.models import Count, Q
+from django.db.models import Q
 from django.utils import timezone
 
 from annotation.domain import Json
@@ -17,6 +17,7 @@ from annotation.jobs.queueing import enqueue
 from annotation.projects.models import Item, Project, Standing
 from annotation.quality.judging import judge_all
 from annotation.quality.models import Decision
+from annotation.quality.progress import seat_counts
 from annotation.work.models import Seat
 
 METHOD_TASK = "method"
@@ -52,16 +53,15 @@ def count_labelling(project: Project, progress: Progress) -> Json:
 
 
 def _from_rows(project: Project) -> Json:
-    counted = project.assignments.filter(state=Seat.SUBMITTED, item__withdrawn=False)
-    seats = dict(project.assignments.values_list("state").annotate(Count("pk")))
-    decisions = Decision.objects.filter(item__project=project, item__withdrawn=False)
+    counted = project.assignments.filter(state=Seat.SUBMITTED, item__in=project.items.all())
+    decisions = Decision.objects.filter(item__in=project.items.all())
     return {
         "imported_workers": counted.filter(member__user=None).values("member").distinct().count(),
         "rejected_people": project.members.filter(rejected=True).count(),
         "failed_people": project.members.filter(standing=Standing.FAILED).count(),
         "paused_people": project.members.filter(standing=Standing.PAUSED).count(),
         "answers_of_paused": counted.filter(member__standing=Standing.PAUSED).count(),
-        **{f"{state}_seats": seats.get(state, 0) for state in Seat.values},
+        **{f"{state}_seats": count for state, count in seat_counts(project).items()},
         "withdrawn_items": Item.objects.filter(project=project, withdrawn=True).count(),
         "gold_items": project.gold.filter(item__withdrawn=False).count(),
         "reviewed_items": decisions.exclude(reviewer=None).count(),

@@ -36,8 +36,6 @@ def data(request: ProjectRequest) -> HttpResponse:
         uploads.queue_import(upload, {"split": split})
         return redirect(request.path)
 
-    uploads.discard_old_uploads(project)
-    downloads.forget_old_exports(project)
     tasks = [uploads.IMPORT_TASK, MINE_TASK, UNDO_TASK]
     jobs = list(project.jobs.filter(task__in=tasks).exclude(state=State.DONE).order_by("-pk")[:IMPORTS_SHOWN])
     exports = list(downloads.recent(project).select_related("job", "project").order_by("-pk")[:EXPORTS_SHOWN])

@@ -54,7 +54,8 @@ def test_case_11_a_table_gives_the_same_however_it_was_saved(table, data):
     ("text", "encoding"),
     [
         ("café au lait", "cp1252"),
-        *((text, "cp932") for text in ("雨", "アイス", "ﾃﾞﾝﾜ", "iPhoneを買う")),
+        *((text, "cp932") for text in ("雨", "アイス", "ﾃﾞﾝﾜｦ ｶｹﾙ", "iPhoneを買う")),
+        ("明日の天気", "euc_jp"),
     ],
 )
 def test_a_short_file_is_read_in_its_encoding(table, text, encoding):

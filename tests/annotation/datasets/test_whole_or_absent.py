@@ -18,6 +18,7 @@ from annotation.projects.models import Import, Item, Project
 from annotation.quality import progress
 from annotation.quality.models import Score
 from annotation.quality.scoring import resend_lost_requests, score
+from annotation.training.method import count_labelling
 from annotation.work import seats
 from annotation.work.marks import mark_changed
 from annotation.work.models import Answer, Assignment
@@ -91,7 +92,12 @@ def test_the_tallies_and_the_people_wait_for_the_whole_import(load):
 
     def counts():
         people = list(progress.members_at_work(project).values_list("name", "done"))
-        return progress.tallies(project), progress.seat_counts(project), people
+        return (
+            progress.tallies(project),
+            progress.seat_counts(project),
+            people,
+            count_labelling(project, Progress()),
+        )
 
     before = counts()
     more = (context(f"n{n}", candidates=[{"text": "あ", "votes": votes("OXO")}]) for n in range(15))

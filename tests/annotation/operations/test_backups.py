@@ -149,3 +149,16 @@ def test_a_backup_replaces_only_a_backup(person, command, tmp_path, own_files):
             command("backup", path)
     counts = [json.loads(command("backup", tmp_path / "a.zip", "--json"))["files"] for _ in range(2)]
     assert (counts, list(tmp_path.glob(".*"))) == ([1, 1], [])
+
+
+def test_an_installation_that_lacks_its_files_or_rows_replaces_no_backup(
+    person, command, tmp_path, own_files
+):
+    command("backup", tmp_path / "a.zip")
+    whole = (tmp_path / "a.zip").read_bytes()
+    for lose in (lambda: shutil.rmtree(own_files), lambda: call_command("flush", interactive=False)):
+        lose()
+        with pytest.raises(CommandError, match="this installation has none"):
+            command("backup", tmp_path / "a.zip")
+        default_storage.save("stray", ContentFile(b""))
+    assert (tmp_path / "a.zip").read_bytes() == whole

@@ -136,7 +136,6 @@ def test_a_purge_leaves_no_row_and_no_file(project, campaign, load, annotator, b
 def test_an_anonymised_member_leaves_their_labels_and_no_name(project, annotator, command, export, name):
     person = annotator(project, "hanako")
     person.answer(person.work(), ANSWER)
-    audit.record(None, "reject", project, f"answers of {name}")
     request_statistics(project)
     statistics_job(project.jobs.get(task="statistics").pk)
     before = export()
@@ -148,6 +147,13 @@ def test_an_anonymised_member_leaves_their_labels_and_no_name(project, annotator
         assert sorted(new.pop("annotations", []), key=str) == sorted(renamed.pop("annotations", []), key=str)
         assert new == renamed
     assert person.post("projects/p/work/").status_code == (401 if name == "hanako" else 200)
+
+
+def test_anonymising_a_number_leaves_the_log_about_others_alone(load, command):
+    project = load([utterance(annotations=[{"annotator": "3", "intent": "A"}])])
+    audit.record(None, "reject", project, "member 3")
+    command("project", "p", "--anonymise", "3")
+    assert project.audit_entries.get(action="reject").detail == "member 3"
 
 
 def test_an_account_that_is_used_elsewhere_stays_its_owners(project, load, annotator, browser_of):

@@ -2,6 +2,7 @@
 
 import json
 import re
+from datetime import timedelta
 
 import pytest
 from django.core.management import CommandError
@@ -11,6 +12,7 @@ from django.utils import timezone
 from annotation.jobs import queueing
 from annotation.jobs.models import Worker
 from annotation.operations import audit
+from annotation.operations.models import AuditEntry
 from tests.samples import HOSTILE, utterance
 
 PASSWORD = "a long enough password"
@@ -51,6 +53,13 @@ def test_the_status_shows_queues_workers_and_only_ones_own_jobs(load, browser_of
     assert "No worker serves the “default” queue" in page.text
     assert "does not answer" not in page.text
     assert "secret-project" not in page.text
+
+
+def test_the_status_says_when_backups_have_stopped(boss):
+    audit.record(None, "back up")
+    for hours, warned in ((23, False), (25, True)):
+        AuditEntry.objects.update(created_at=timezone.now() - timedelta(hours=hours))
+        assert ("more than a day old" in boss.get("/status/").text) == warned
 
 
 def test_a_researcher_reads_the_log_of_their_own_projects(load, browser_of, boss):

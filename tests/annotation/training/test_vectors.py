@@ -73,7 +73,7 @@ def test_a_bad_file_is_refused_with_its_cause(command, tmp_path, data, message):
 class TestStreamedCorpus:
     @pytest.fixture(autouse=True)
     def small_limits(self, monkeypatch):
-        monkeypatch.setattr(files, "_HEAD_BYTES", 101)
+        monkeypatch.setattr(files, "_BLOCK", 101)
         monkeypatch.setattr(files, "MAX_MEGABYTES", 0)  # a corpus is never read whole
 
     @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp932"])

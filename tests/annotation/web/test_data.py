@@ -11,6 +11,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
 from annotation.datasets.tasks import export_job, import_job, undo_job
+from annotation.web.management.commands.worker import sweep_default
 from tests.samples import HOSTILE, utterance
 
 
@@ -86,7 +87,7 @@ def test_uploads_and_exported_files_go_after_a_day(project, client):
     for days, kept in ((0, True), (2, False)):
         for rows in (project.uploads, project.exports):
             rows.update(created_at=timezone.now() - timedelta(days))
-        client.get("/p/p/data/")
+        sweep_default()
         assert list(map(default_storage.exists, names)) == [kept, kept]
 
 

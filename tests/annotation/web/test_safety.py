@@ -1,6 +1,7 @@
 """What protects an installation without anyone having asked for it."""
 
 import errno
+import io
 import json
 import logging
 import sqlite3
@@ -10,6 +11,7 @@ import pytest
 from axes.models import AccessAttempt
 from django.db import connection
 from django.test import Client, RequestFactory
+from django.urls import reverse
 from django.utils import timezone
 
 from annotation.accounts import attempts
@@ -128,3 +130,17 @@ def test_the_log_is_json_and_holds_no_secret_of_a_link(db, monkeypatch, caplog):
     assert (fault["level"], "ZeroDivisionError" in fault["traceback"]) == ("ERROR", True)
     assert (request["route"], request["status"]) == ("join", 500)
     assert "0123abcd" not in "".join(lines)
+
+
+@pytest.mark.parametrize(("role", "kept"), [(None, False), ("annotator", False), ("researcher", True)])
+def test_only_a_researchers_files_reach_the_disk(load, browser_of, role, kept):
+    project = load([utterance()])
+    client = browser_of(project, role) if role else Client()
+    reply = client.post(reverse("sign-in"), {"username": "a", "file": io.BytesIO(b"text")})
+    assert bool(reply.wsgi_request.FILES) == kept
+
+
+def test_a_secret_key_is_taken_as_it_is(tmp_path):
+    installation = Installation(tmp_path)
+    installation.environment["MARUBATSU_SECRET_KEY"] = "$HOME"
+    assert '"$HOME"' in installation.run("diffsettings").replace("'", '"')

@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 from annotation.quality import scoring, tasks
 from annotation.work.marks import unscored_items
 from tests.samples import context
@@ -14,6 +16,23 @@ def test_many_answers_share_one_message(load, annotator, django_capture_on_commi
     tasks.score(project.pk)
     assert project.items.get().score.status == "labelled"
     assert not unscored_items().exists()
+
+
+def test_a_second_message_holds_no_thread_and_the_first_goes_on(load, annotator, monkeypatch):
+    project, score = load([context()]), scoring.score
+    people = [annotator(project, name) for name in "abc"]
+
+    def score_then_answer(project):
+        score(project)
+        if people:
+            person = people.pop()
+            person.grade(person.work(), "OOO")
+            assert ThreadPoolExecutor().submit(tasks.score, project.pk).result(timeout=5) is None
+
+    monkeypatch.setattr(scoring, "score", score_then_answer)
+    monkeypatch.setattr(tasks, "PAUSE_SECONDS", 0)
+    tasks.score(project.pk)
+    assert project.items.get().score.status == "labelled"
 
 
 def test_an_answer_that_arrives_during_scoring_is_not_lost(load, annotator, monkeypatch):

@@ -1,10 +1,18 @@
 from argparse import ArgumentParser, Namespace
 
 from annotation.assistance.watching import watch_projects
+from annotation.datasets.downloads import forget_old_exports
+from annotation.datasets.uploads import discard_old_uploads
 from annotation.jobs.models import DEFAULT, QUEUES
 from annotation.jobs.workers import run_worker
 from annotation.quality.scoring import resend_lost_requests
 from annotation.web import console
+
+
+def sweep_default() -> None:
+    resend_lost_requests()
+    discard_old_uploads()
+    forget_old_exports()
 
 
 class Command(console.Command):
@@ -15,6 +23,4 @@ class Command(console.Command):
 
     def run(self, options: Namespace) -> None:
         self.say(f"Serving the {options.queue} queue.")
-        run_worker(
-            options.queue, also_sweep=resend_lost_requests if options.queue == DEFAULT else watch_projects
-        )
+        run_worker(options.queue, also_sweep=sweep_default if options.queue == DEFAULT else watch_projects)

@@ -1,0 +1,22 @@
+"""Django stores a form's files before any view has asked who sent them."""
+
+from typing import Any
+
+from django.core.files.uploadhandler import FileUploadHandler, StopUpload
+
+from annotation.projects.members import researched_by
+
+
+class OnlyFromResearchers(FileUploadHandler):
+    """Anyone with an entry link has an account, and must not be able to fill the disk."""
+
+    def new_file(self, *args: Any, **kwargs: Any) -> None:
+        user = self.request.user
+        if user.is_anonymous or not (user.is_superuser or researched_by(user).exists()):
+            raise StopUpload(connection_reset=True)
+
+    def receive_data_chunk(self, raw_data: bytes, start: int) -> bytes:
+        return raw_data
+
+    def file_complete(self, file_size: int) -> None:
+        """The next handler keeps the file."""
