@@ -44,17 +44,16 @@ def _history(assignment: Any) -> QuerySet[Assignment, Any]:
 
 
 @prepared
-def _rule_values(project: Any) -> QuerySet[Project, Json]:
-    return Project.objects.filter(pk=project).values_list("rule_values", flat=True)
+def _locked_rules(project: Any) -> QuerySet[Project, Json]:
+    return Project.objects.select_for_update(no_key=True).filter(pk=project).values_list("rule_values", flat=True)
 
 
 def _lock(project: Project) -> None:
-    """The rules may have changed during the wait, and seats counted by the old ones would stay wrong."""
-    project.lock()
-    [project.rule_values] = _rule_values(project.pk)
+    """`project.lock()`, and the rules after the wait: seats counted by older ones would stay wrong."""
+    [project.rule_values] = _locked_rules(project.pk)
 
 
-@transaction.atomic
+@transaction.atomic(savepoint=False)
 def claim(member: Member, is_stranger: bool = False, may_begin: bool = True) -> Assignment | None:
     """The member's held lease, renewed; else a new one."""
     project = member.project

@@ -5,7 +5,6 @@ from typing import Any
 from django.db import transaction
 from django.db.models import QuerySet
 from django.http import Http404
-from django.utils import timezone
 from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -51,11 +50,10 @@ def assignment(request: Request, pk: int) -> Response:
 @api_view(["POST"])
 def answer(request: Request, pk: int) -> Response:
     member, own = _own(request, pk)
-    received_at = timezone.now()
     submission, desk = read_body(request, Submission), Desk(member)
     with transaction.atomic():  # one commit, and so one wait for the disk, for the answer and the next lease
         with located(field="answer"):
-            desk.answer(own, submission.request_id, submission.answer, received_at)
+            desk.answer(own, submission.request_id, submission.answer, request.received_at)
         following = desk.claim()
     return Response({"next": desk.offer(following), **desk.feedback(own)})
 
