@@ -94,7 +94,7 @@ class Nlu:
         return {}
 
     def present(self, project: Project, content: Json, layout: Json) -> Json:
-        tokens = examples.model_input(content)["tokens"]
+        tokens = [[token.start, token.end] for token in tokenise(content["text"])]
         return {
             "text": content["text"],
             "tokens": tokens,

@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 from typing import IO
 
 from annotation.datasets.formats import Plan
 from annotation.datasets.records import Record, read_records
 from annotation.datasets.report import Report
+from annotation.datasets.steps import scaled
 from annotation.domain.judgments import Judgments
 from annotation.domain.problems import Problem, storable
 from annotation.jobs.attempts import Progress
@@ -18,7 +20,7 @@ MAX_ANNOTATORS = 20_000
 
 # A batch is stored in one transaction, so many votes or long texts make it smaller.
 _BATCH_RECORDS = 2_000
-_BATCH_BYTES = 1_000_000
+_RECORD_BYTES = 500
 
 
 class Checked:
@@ -64,14 +66,16 @@ class Checked:
 
     def batches(self) -> Iterator[list[Record]]:
         self.spool.seek(0)
-        batch, size = [], 0
-        for line in self.spool:
-            batch.append(Record.from_line(line))
-            if (size := size + len(line)) > _BATCH_BYTES or len(batch) == _BATCH_RECORDS:
-                yield batch
-                batch, size = [], 0
-        if batch:
-            yield batch
+        while lines := list(_batch_of(self.spool, scaled(_BATCH_RECORDS))):
+            yield [*map(Record.from_line, lines)]
+
+
+def _batch_of(lines: Iterator[bytes], most: int) -> Iterator[bytes]:
+    room = most * _RECORD_BYTES
+    for line in islice(lines, most):
+        yield line
+        if (room := room - len(line)) < 0:
+            return
 
 
 def _some(names: set[str]) -> list[str]:

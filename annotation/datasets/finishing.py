@@ -5,7 +5,7 @@ from contextlib import suppress
 from django.utils import timezone
 
 from annotation.datasets import additions
-from annotation.datasets.steps import TakenOver, step
+from annotation.datasets.steps import TakenOver, scaled, step
 from annotation.domain.batches import BATCH
 from annotation.domain.problems import gettext_noop as _
 from annotation.jobs.attempts import Progress, Stopped
@@ -39,7 +39,7 @@ def _open(origin: Import, progress: Progress) -> None:
     project, last = origin.project, 0
     _tell(progress, stage=_("Opening for labelling"), fraction=None)
     waiting = origin.additions.filter(replaced__isnull=True).order_by("item")
-    while batch := list(waiting.filter(item__gt=last)[:BATCH]):
+    while batch := list(waiting.filter(item__gt=last)[: scaled(BATCH)]):
         with step(origin):
             additions.apply(project, batch)
         last = batch[-1].item_id
@@ -50,7 +50,7 @@ def _open(origin: Import, progress: Progress) -> None:
     )
     done, total = 0, wanting.count()
     size = max(1, min(4 * BATCH, _MOST_ANSWERS * origin.report["added"] // max(1, origin.report["answers"])))
-    while pks := list(wanting.filter(pk__gt=origin.opened_up_to)[:size]):
+    while pks := list(wanting.filter(pk__gt=origin.opened_up_to)[: scaled(size)]):
         with step(origin):
             project.refresh_from_db(fields=["rule_values"])
             open_first_seats(project, pks)
@@ -64,10 +64,10 @@ def _open(origin: Import, progress: Progress) -> None:
 def _remove(origin: Import, progress: Progress) -> None:
     project = origin.project
     _tell(progress, stage=_("Removing"), fraction=None)
-    while batch := list(origin.additions.order_by("item")[:BATCH]):
+    while batch := list(origin.additions.order_by("item")[: scaled(BATCH)]):
         with step(origin):
             additions.take_back(project, batch)
-    while pks := list(Item.stored.filter(origin=origin).values_list("pk", flat=True)[:BATCH]):
+    while pks := list(Item.stored.filter(origin=origin).values_list("pk", flat=True)[: scaled(BATCH)]):
         with step(origin):
             Answer.objects.filter(assignment__item__in=pks).delete()
             imported = Assignment.objects.filter(item__in=pks, state__in=[Seat.SUBMITTED, Seat.REJECTED])

@@ -3,16 +3,19 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from math import ceil
 
 from django.db import connection, transaction
 from django.utils import timezone
 
 from annotation.domain.problems import Problem
 from annotation.domain.problems import gettext_noop as _
-from annotation.projects.models import Import
-from annotation.work.models import Assignment, Seat
+from annotation.projects.models import Import, Project
+from annotation.work.models import Answer, Assignment, Seat
 
-_LONGEST_NAP = 0.1  # of a connection that waits for SQLite's lock
+_SHARE_IN_COMPANY = 0.2
+_LULL_SECONDS = 0.02
+_MOST_LULLS = 50
 
 
 class TakenOver(Problem):
@@ -41,9 +44,23 @@ def step(origin: Import) -> Iterator[None]:
     _give_way()
 
 
+def scaled(size: int) -> int:
+    """An answer waits for the step that is under way, so steps are smaller while people label."""
+    return ceil(size * _SHARE_IN_COMPANY) if _is_anyone_labelling() else size
+
+
 def _give_way() -> None:
-    """SQLite has no queue for its lock, so those who are labelling get it only while it lies free."""
-    if connection.vendor == "sqlite" and not connection.in_atomic_block:
-        at_work = Assignment.objects.filter(state=Seat.LEASED, expires_at__gt=timezone.now())
-        if at_work.exists():
-            time.sleep(_LONGEST_NAP)
+    """Until the answers that waited are stored, but not for ever."""
+    if not connection.in_atomic_block and _is_anyone_labelling():
+        newest = Answer.objects.order_by("-pk").values_list("pk", flat=True)
+        seen = newest.first()
+        for _lull in range(_MOST_LULLS):
+            time.sleep(_LULL_SECONDS)
+            if seen == (seen := newest.first()):
+                break
+
+
+def _is_anyone_labelling() -> bool:
+    """In any project, since on SQLite they all share one lock."""
+    leases = Assignment.objects.filter(project__in=Project.objects.all(), state=Seat.LEASED)
+    return leases.filter(expires_at__gt=timezone.now()).exists()

@@ -1,5 +1,6 @@
 """Running a Celery worker, and knowing which queues have one."""
 
+import os
 from collections.abc import Callable
 from datetime import timedelta
 
@@ -23,6 +24,7 @@ _POOLS = {DEFAULT: "threads", GPU: "solo"}
 
 def run_worker(queue: str, also_sweep: Callable[[], None]) -> None:
     """Serve one queue until a signal comes."""
+    os.nice(5)  # on a shared machine, answers and predictions come first
     name, sweeper = queueing.process_name(), queueing.Sweeper(queue, AT_A_TIME[queue])
     details = {"queue": queue, "device": describe_device() if queue == GPU else "cpu"}
 

@@ -108,6 +108,7 @@ def _start_web(listener: socket.socket, host: str, predictor_url: str) -> subpro
         f"--bind=fd://{listener.fileno()}",
         f"--workers={settings.WEB_PROCESSES}",
         "--threads=8",
+        "--keep-alive=130",  # past a proxy's own limit, so that none is closed just as an answer is sent
         "--preload",
         "--graceful-timeout=3",
         "--log-level=warning",

@@ -11,7 +11,7 @@ from django.utils import timezone
 from annotation.domain import Json
 from annotation.domain.judgments import Judgments
 from annotation.domain.problems import Problem
-from annotation.prepared import execute, prepared
+from annotation.prepared import create, execute, prepared
 from annotation.projects.models import Item, Member, Project, Standing
 from annotation.work import gold, queue, seats, suggestions
 from annotation.work.marks import mark_one_changed
@@ -45,7 +45,11 @@ def _history(assignment: Any) -> QuerySet[Assignment, Any]:
 
 @prepared
 def _locked_rules(project: Any) -> QuerySet[Project, Json]:
-    return Project.objects.select_for_update(no_key=True).filter(pk=project).values_list("rule_values", flat=True)
+    return (
+        Project.objects.select_for_update(no_key=True)
+        .filter(pk=project)
+        .values_list("rule_values", flat=True)
+    )
 
 
 def _lock(project: Project) -> None:
@@ -67,6 +71,8 @@ def claim(member: Member, is_stranger: bool = False, may_begin: bool = True) -> 
     else:
         return None
     assignment.expires_at = now + timedelta(minutes=project.lease_minutes)
+    if assignment.pk is None:
+        return create(assignment)
     assignment.save()
     return assignment
 
@@ -129,7 +135,7 @@ def answer(member: Member, own: Assignment, request_id: UUID, sent: object, now:
     if before in (Seat.SKIPPED, Seat.EXPIRED) and member.standing in STOPPED:
         raise Problem("Your work has ended, so a skipped item cannot be answered now.")
     assert own.layout is not None
-    stored = Answer.objects.create(
+    stored = Answer(
         assignment=own,
         value=project.kind.clean_answer(project, own.item.content, own.layout, sent),
         received_at=now,
@@ -137,6 +143,7 @@ def answer(member: Member, own: Assignment, request_id: UUID, sent: object, now:
         guideline_version=project.guideline_version,
         seconds=None if before in ANSWERED else max(0, (now - leased_at).total_seconds()),
     )
+    create(stored)
     if before not in ANSWERED:
         # A late answer is surplus, unless counting the seats finds one still free.
         state = Seat.CHECKED if own.gold_use else Seat.SUBMITTED if before == Seat.LEASED else Seat.SURPLUS

@@ -5,7 +5,7 @@ from typing import Any
 from django.db.models import BigIntegerField, Exists, OuterRef, QuerySet, Value
 from django.db.models.functions import Coalesce
 
-from annotation.prepared import execute, prepared
+from annotation.prepared import create, execute, prepared
 from annotation.projects.models import Member, Privacy
 from annotation.work.models import Assignment, Seat
 
@@ -59,19 +59,12 @@ def next_seat(member: Member, is_stranger: bool) -> Assignment | None:
 
 def remove(seat: Assignment) -> None:
     """Take an open seat out of the line. If it is the item's first, the others join the started ones."""
-    others = 0
-    if seat.unstarted:
-        others = (
-            execute("DELETE FROM work_assignment WHERE item_id = %s AND state = %s", seat.item_id, Seat.OPEN)
-            - 1
-        )
-    else:
+    if not seat.unstarted:
         execute("DELETE FROM work_assignment WHERE id = %s", seat.pk)
-    if others:
-        Assignment.objects.bulk_create(
-            Assignment(project_id=seat.project_id, item_id=seat.item_id, unstarted=False)
-            for _ in range(others)
-        )
+        return
+    count = execute("DELETE FROM work_assignment WHERE item_id = %s AND state = %s", seat.item_id, Seat.OPEN)
+    for _ in range(count - 1):
+        create(Assignment(project_id=seat.project_id, item_id=seat.item_id, unstarted=False))
 
 
 def seats_for(member: Member, is_stranger: bool, *states: Seat) -> QuerySet[Assignment]:
