@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass
-from typing import Any
 
 from django.core.exceptions import MiddlewareNotUsed
 from django.db import connection
@@ -18,6 +17,8 @@ from django.utils.translation import gettext
 from annotation.jobs.outages import is_disk_full, outage
 
 logger = logging.getLogger(__name__)
+
+RECEIVED_AT = "marubatsu.received_at"
 
 
 @dataclass
@@ -53,11 +54,11 @@ class AnswersInTurn:
     def __post_init__(self) -> None:
         self.turn = threading.Lock() if connection.vendor == "sqlite" else nullcontext()
 
-    def __call__(self, request: Any) -> HttpResponse:
+    def __call__(self, request: HttpRequest) -> HttpResponse:
         if not request.path.endswith("/answer/"):
             return self.respond(request)
         request.body  # noqa: B018  # a slow sender must hold up no one
-        request.received_at = timezone.now()  # turns are not served in order
+        request.META[RECEIVED_AT] = timezone.now()  # turns are not served in order
         with self.turn:
             return self.respond(request)
 

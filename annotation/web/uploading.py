@@ -4,6 +4,7 @@ from typing import Any
 
 from django.core.files.uploadhandler import FileUploadHandler, StopUpload
 
+from annotation.accounts.models import User
 from annotation.projects.members import researched_by
 
 
@@ -11,8 +12,8 @@ class OnlyFromResearchers(FileUploadHandler):
     """Anyone with an entry link has an account, and must not be able to fill the disk."""
 
     def new_file(self, *args: Any, **kwargs: Any) -> None:
-        user = self.request.user
-        if user.is_anonymous or not (user.is_superuser or researched_by(user).exists()):
+        user = self.request and self.request.user
+        if not isinstance(user, User) or not (user.is_superuser or researched_by(user).exists()):
             raise StopUpload(connection_reset=True)
 
     def receive_data_chunk(self, raw_data: bytes, start: int) -> bytes:

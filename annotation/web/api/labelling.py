@@ -19,6 +19,7 @@ from annotation.quality import reviewing
 from annotation.web.access import member_or_404, whole_number
 from annotation.web.api.bodies import Submission, read_body
 from annotation.web.desk import Desk
+from annotation.web.middleware import RECEIVED_AT
 from annotation.work.models import Assignment, Seat
 
 
@@ -51,9 +52,10 @@ def assignment(request: Request, pk: int) -> Response:
 def answer(request: Request, pk: int) -> Response:
     member, own = _own(request, pk)
     submission, desk = read_body(request, Submission), Desk(member)
+    received_at = request.META[RECEIVED_AT]
     with transaction.atomic():  # one commit, and so one wait for the disk, for the answer and the next lease
         with located(field="answer"):
-            desk.answer(own, submission.request_id, submission.answer, request.received_at)
+            desk.answer(own, submission.request_id, submission.answer, received_at)
         following = desk.claim()
     return Response({"next": desk.offer(following), **desk.feedback(own)})
 
