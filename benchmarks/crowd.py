@@ -8,6 +8,7 @@ import json
 import random
 import time
 from concurrent.futures import ThreadPoolExecutor
+from datetime import date
 from pathlib import Path
 
 import requests
@@ -18,6 +19,24 @@ from benchmarks.predicting import run
 
 PAUSE = 5
 IMPORT_SIZE = 100_000
+GOLD_ITEMS = 100
+
+
+def hire(count: int) -> list[str]:
+    """The tokens of a campaign's workers, who are paid from a budget and meet hidden gold."""
+    from annotation.accounts.tokens import issue_token
+    from annotation.crowd.entering import enter
+    from annotation.projects.models import Project
+    from annotation.quality.gilding import make_gold
+
+    project = Project.objects.get(slug="load")
+    for item in project.items.order_by("pk")[:GOLD_ITEMS]:
+        make_gold(item)
+    campaign = project.campaigns.create(
+        is_open=True, items_per_worker=1000, rate=5, budget=10**7, last_day=date.max, joins_per_hour=count
+    )
+    users = [enter(campaign, None, "", 1, "").worker.member.user for _ in range(count)]
+    return [issue_token(user) for user in users if user]
 
 
 def label_steadily(annotator: site.Annotator, began: float, seconds: int) -> list[float | None]:
@@ -64,6 +83,7 @@ def keep_workers_busy(files: list[Path], deadline: float) -> Json:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--postgres", action="store_true", help="on throwaway PostgreSQL and Redis")
+    parser.add_argument("--campaign", action="store_true", help="hired workers, not invited annotators")
     parser.add_argument("--annotators", type=int, default=500)
     parser.add_argument("--seconds", type=int, default=300)
     options = parser.parse_args()
@@ -74,7 +94,7 @@ def main() -> None:
             site.write(home / f"{number}.jsonl", site.utterances(IMPORT_SIZE, number * IMPORT_SIZE))
             for number in range(1, 2 + options.seconds // 30)
         ]
-        tokens = site.tokens("load", options.annotators)
+        tokens = hire(options.annotators) if options.campaign else site.tokens("load", options.annotators)
         with site.serving() as url, ThreadPoolExecutor(len(tokens)) as pool:
             people = [site.Annotator(url, "load", token) for token in tokens]
             began = time.monotonic() + 1

@@ -105,12 +105,14 @@ def check_stored(slug: str, annotators: Sequence[Annotator]) -> None:
     from annotation.projects.models import Item
     from annotation.work.models import Answer
 
-    stored = Answer.objects.filter(assignment__project__slug=slug, assignment__state="submitted")
+    stored = Answer.objects.filter(
+        assignment__project__slug=slug, assignment__state__in=["submitted", "checked"]
+    )
     confirmed = sorted(each for annotator in annotators for each in annotator.confirmed)
     if sorted(map(str, stored.values_list("request_id", flat=True))) != confirmed:
         raise SystemExit("The stored answers are not the confirmed ones.")
     seats = Count("assignments", filter=Q(assignments__state__in=["open", "leased", "submitted"]))
-    items = Item.objects.filter(pk__in=stored.values("assignment__item"))
+    items = Item.objects.filter(pk__in=stored.values("assignment__item"), gold=None)
     if items.annotate(seats=seats).exclude(seats=F("overlap")).exists():
         raise SystemExit("An item has another number of seats than its overlap.")
 

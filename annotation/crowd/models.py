@@ -1,5 +1,6 @@
 import secrets
 from decimal import Decimal
+from typing import Any
 
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator, URLValidator
 from django.db import models
@@ -8,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from annotation.domain.codes import new_code
 from annotation.domain.text import MAX_NAME
+from annotation.prepared import prepared
 from annotation.projects.models import Member, Project
 from annotation.work.models import Assignment
 
@@ -92,7 +94,7 @@ class Campaign(models.Model):
 
     @property
     def spent(self) -> Decimal:
-        return cost_of(self.paid)
+        return next(iter(_latest_total(self.pk)), Decimal(0))
 
     @property
     def has_expired(self) -> bool:
@@ -144,10 +146,14 @@ class Commission(models.Model):
     participation = models.ForeignKey(Participation, models.CASCADE, related_name="commissions")
     rate = models.DecimalField(max_digits=12, decimal_places=4)
     seconds = models.FloatField(null=True)
+    # What the campaign had spent once this was paid, so that no claim has to add it all up.
+    running_total = models.DecimalField(max_digits=18, decimal_places=4, null=True)
 
     class Meta:
-        indexes = [models.Index(fields=["campaign", "seconds", "rate"], name="spending")]
+        indexes = [models.Index(fields=["campaign", "running_total"], name="spending")]
 
 
-def cost_of(commissions: models.QuerySet[Commission]) -> Decimal:
-    return round(commissions.aggregate(cost=models.Sum("rate"))["cost"] or Decimal(0), 4)
+@prepared
+def _latest_total(campaign: Any) -> models.QuerySet[Commission, Any]:
+    paid = Commission.objects.filter(campaign=campaign, running_total__isnull=False)
+    return paid.order_by("-running_total").values_list("running_total", flat=True)[:1]

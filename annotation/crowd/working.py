@@ -6,15 +6,15 @@ from typing import Any
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Count, QuerySet, Sum
 from django.utils import timezone
 
-from annotation.crowd.models import Campaign, Commission, Participation, cost_of
+from annotation.crowd.models import Campaign, Commission, Participation
 from annotation.domain.problems import Problem
-from annotation.prepared import prepared
+from annotation.prepared import execute, prepared
 from annotation.projects.models import Member, Standing
 from annotation.work import gold, labelling, queue
-from annotation.work.models import Assignment, Seat, Use
+from annotation.work.models import Assignment, Seat
 
 
 class Stop(StrEnum):
@@ -33,6 +33,25 @@ def _latest(worker: Any) -> QuerySet[Participation]:
     return Participation.objects.filter(worker=worker).select_related("campaign").order_by("-entered_at")[:1]
 
 
+@prepared
+def _items_paid(participation: Any) -> QuerySet[Commission, Any]:
+    paid = Commission.objects.filter(participation=participation, seconds__isnull=False)
+    return paid.values("participation").annotate(items=Count("*")).values_list("items", flat=True)
+
+
+@prepared
+def _cost_held(campaign: Any, now: Any) -> QuerySet[Commission, Any]:
+    held = Commission.objects.filter(
+        campaign=campaign, running_total=None, assignment__state=Seat.LEASED, assignment__expires_at__gt=now
+    )
+    return held.values("campaign").annotate(cost=Sum("rate")).values_list("cost", flat=True)
+
+
+@prepared
+def _terms(assignment: Any) -> QuerySet[Commission, Any]:
+    return Commission.objects.filter(assignment=assignment).values_list("campaign", "rate")
+
+
 def participation_of(member: Member) -> Participation | None:
     for found in _latest(member.pk):
         found.campaign.project = member.project
@@ -41,7 +60,7 @@ def participation_of(member: Member) -> Participation | None:
 
 
 def remaining(participation: Participation) -> int:
-    return max(0, participation.campaign.items_per_worker - participation.paid.count())
+    return max(0, participation.campaign.items_per_worker - sum(_items_paid(participation.pk)))
 
 
 def closed_for(campaign: Campaign) -> Stop | None:
@@ -67,10 +86,8 @@ def ending_of(member: Member, participation: Participation) -> Stop | None:
         return stop
     if member.assignments.filter(state=Seat.LEASED).exists():
         return None
-    entrance = gold.unseen(member, is_stranger=True).exclude(use=Use.HIDDEN)
-    has_item = (member.standing == Standing.NEW and entrance.exists()) or queue.next_seat(
-        member, is_stranger=True
-    )
+    at_entrance = member.standing == Standing.NEW and gold.next_at_entrance(member, is_stranger=True)
+    has_item = at_entrance or queue.next_seat(member, is_stranger=True)
     return None if has_item and _can_afford_another(participation.campaign) else Stop.NO_ITEMS
 
 
@@ -78,7 +95,7 @@ def finish(participation: Participation) -> None:
     Participation.objects.filter(pk=participation.pk, finished_at=None).update(finished_at=timezone.now())
 
 
-@transaction.atomic
+@transaction.atomic(savepoint=False)
 def claim(member: Member, participation: Participation) -> Assignment | None:
     member.project.lock()
     lease = labelling.claim(member, is_stranger=True, may_begin=_may_begin(member, participation))
@@ -93,16 +110,17 @@ def _may_begin(member: Member, participation: Participation) -> bool:
 
 def _can_afford_another(campaign: Campaign) -> bool:
     """The items that are held will be paid too."""
-    held = campaign.commissions.filter(
-        seconds=None, assignment__state=Seat.LEASED, assignment__expires_at__gt=timezone.now()
-    )
-    return campaign.spent + cost_of(held) + campaign.rate <= campaign.budget
+    held = round(sum(_cost_held(campaign.pk, timezone.now())), 4)  # SQLite adds floats
+    return campaign.spent + held + campaign.rate <= campaign.budget
 
 
 def _commission(participation: Participation, own: Assignment) -> None:
-    campaign = participation.campaign
-    terms = {"participation": participation, "campaign": campaign, "rate": campaign.rate}
-    Commission.objects.get_or_create(assignment=own, defaults=terms)
+    """An item that was asked for before keeps its terms."""
+    execute(
+        "INSERT INTO crowd_commission (assignment_id, participation_id, campaign_id, rate) "
+        "VALUES (%s, %s, %s, %s) ON CONFLICT DO NOTHING",
+        *(own.pk, participation.pk, participation.campaign_id, participation.campaign.rate),
+    )
 
 
 @transaction.atomic
@@ -122,12 +140,20 @@ def answer(
 ) -> None:
     """Every item that was asked for is paid, also if its answer comes late. An edit is not paid again."""
     member.project.lock()
-    commission = Commission.objects.filter(assignment=own)
-    if not commission.exists():  # they skipped it, so it is a new item, beside the one that they may hold
+    if not _terms(own.pk):  # they skipped it, so it is a new item, beside the one that they may hold
         held = member.assignments.filter(state=Seat.LEASED).count()
         if remaining(participation) <= held or not _may_begin(member, participation):
             raise Problem("Your work has ended, so a skipped item cannot be answered now.")
         _commission(participation, own)
     stored = labelling.answer(member, own, request_id, sent, now)
     if stored and stored.seconds is not None:
-        commission.update(seconds=stored.seconds)
+        _pay(own, stored.seconds)
+
+
+def _pay(own: Assignment, seconds: float) -> None:
+    [(campaign, rate)] = _terms(own.pk)
+    execute(
+        "UPDATE crowd_commission SET seconds = %s, running_total = %s "
+        "WHERE assignment_id = %s AND running_total IS NULL",
+        *(seconds, Campaign(pk=campaign).spent + rate, own.pk),
+    )

@@ -59,7 +59,7 @@ class Desk:
         )
         if not known:
             return {}
-        checks = gold.checks_of(self.member.project, Assignment.objects.filter(pk=own.pk))[own.pk]
+        checks = gold.checks_of(self.member.project, own)
         return {
             "feedback": {"checks": [check._asdict() for check in checks], "explanation": known.explanation}
         }

@@ -1,15 +1,20 @@
 """Handing out gold items, marking the answers, and what follows for the annotator."""
 
 import random
+from collections.abc import Iterable
+from datetime import UTC, datetime
 from typing import Any
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Count, Exists, OuterRef, QuerySet
 
 from annotation.domain.batches import BATCH
 from annotation.domain.gold import Check, Marks
-from annotation.prepared import prepared
-from annotation.projects.models import Member, Privacy, Project, Role, Standing
+from annotation.prepared import execute, prepared
+from annotation.projects.models import Member, Project, Role, Standing
 from annotation.work.models import Answer, Assignment, Gold, Seat, Use
+from annotation.work.queue import barred_privacy
+
+_EVER = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 @prepared
@@ -17,18 +22,63 @@ def _any_hidden(project: Any) -> QuerySet[Gold, int]:
     return Gold.objects.filter(project=project, use=Use.HIDDEN).values_list("pk", flat=True)[:1]
 
 
-def unseen(member: Member, is_stranger: bool) -> QuerySet[Gold]:
-    dealt_with = member.assignments.filter(item=OuterRef("item")).exclude(state=Seat.EXPIRED)
-    gold = member.project.gold.filter(~Exists(dealt_with), item__withdrawn=False)
-    return gold.exclude(item__privacy=Privacy.SUSPECT) if is_stranger else gold
+def _unseen(project: Any, member: Any, barred: Any) -> QuerySet[Gold]:
+    dealt_with = Assignment.objects.filter(member=member, item=OuterRef("item")).exclude(state=Seat.EXPIRED)
+    gold = Gold.objects.filter(~Exists(dealt_with), project=project, item__withdrawn=False)
+    return gold.exclude(item__privacy=barred).select_related("item")
+
+
+@prepared
+def _first_unseen(project: Any, member: Any, barred: Any, use: Any) -> QuerySet[Gold]:
+    return _unseen(project, member, barred).filter(use=use).order_by("item")[:1]
+
+
+@prepared
+def _random_hidden(project: Any, member: Any, barred: Any) -> QuerySet[Gold]:
+    return _unseen(project, member, barred).filter(use=Use.HIDDEN).order_by("?")[:1]
+
+
+@prepared
+def _hidden_judged(member: Any, since: Any) -> QuerySet[Assignment, int]:
+    own = Assignment.objects.filter(member=member, state=Seat.CHECKED, answered_at__gt=since)
+    return own.filter(gold_use=Use.HIDDEN).values_list("judged", flat=True)
+
+
+@prepared
+def _counted(member: Any, since: Any) -> QuerySet[Assignment, Any]:
+    own = Assignment.objects.filter(member=member, state=Seat.SUBMITTED, answered_at__gt=since)
+    return own.values("member").annotate(items=Count("*")).values_list("items", flat=True)
+
+
+def _markable(**assignment: Any) -> QuerySet[Answer, Any]:
+    """The answers, beside what is known now, of the assignments that match."""
+    assignment |= {"state": Seat.CHECKED, "item__gold__isnull": False, "item__withdrawn": False}
+    answers = Answer.objects.filter(**{f"assignment__{name}": value for name, value in assignment.items()})
+    return answers.values_list(
+        "assignment", "assignment__item__content", "assignment__item__gold__value", "value"
+    )
+
+
+@prepared
+def _markable_of(assignment: Any) -> QuerySet[Answer, Any]:
+    return _markable(pk=assignment)
+
+
+@prepared
+def _markable_since(member: Any, since: Any, use: Any) -> QuerySet[Answer, Any]:
+    return _markable(member=member, answered_at__gt=since, gold_use=use)
+
+
+def next_at_entrance(member: Member, is_stranger: bool) -> Gold | None:
+    whose = member.project_id, member.pk, barred_privacy(is_stranger)
+    return next(iter(_first_unseen(*whose, Use.PRACTICE) or _first_unseen(*whose, Use.TEST)), None)
 
 
 def entrance_item(member: Member, is_stranger: bool) -> Gold | None:
     """A newcomer's next practice or test item. After the last, they are judged."""
     if member.standing != Standing.NEW or member.role != Role.ANNOTATOR:
         return None
-    waiting = unseen(member, is_stranger).order_by("item")
-    if gold := waiting.filter(use=Use.PRACTICE).first() or waiting.filter(use=Use.TEST).first():
+    if gold := next_at_entrance(member, is_stranger):
         return gold
     _set_standing(member, Standing.FAILED if _fails(member, Use.TEST) else Standing.QUALIFIED)
     return None
@@ -36,57 +86,49 @@ def entrance_item(member: Member, is_stranger: bool) -> Gold | None:
 
 def hidden_item(member: Member, is_stranger: bool) -> Gold | None:
     """At random, but the more surely the further the member is behind their share."""
-    project = member.project
+    project, since = member.project, member.judged_since or _EVER
     if member.role != Role.ANNOTATOR or not _any_hidden(project.pk):
         return None
-    own = _since_judged(member)
-    marks = own.filter(state=Seat.CHECKED, gold_use=Use.HIDDEN).values_list("judged", flat=True)
-    items = len(marks) + own.filter(state=Seat.SUBMITTED).count()
+    marks = _hidden_judged(member.pk, since)
+    items = len(marks) + sum(_counted(member.pk, since))
     if random.random() >= (items + 1) * project.gold_rules.share_at(sum(marks)) / 100 - len(marks):
         return None
-    return unseen(member, is_stranger).filter(use=Use.HIDDEN).order_by("?").first()
+    return next(iter(_random_hidden(project.pk, member.pk, barred_privacy(is_stranger))), None)
 
 
-def checks_of(project: Project, assignments: QuerySet[Assignment]) -> dict[int, list[Check]]:
-    """The latest answer of each assignment against what is known now."""
-    answers = Answer.objects.filter(
-        assignment__in=assignments.filter(state=Seat.CHECKED),
-        assignment__item__gold__isnull=False,
-        assignment__item__withdrawn=False,
-    )
-    rows = answers.values_list(
-        "assignment", "assignment__item__content", "assignment__item__gold__value", "value"
-    )
+def checks_of(project: Project, assignment: Assignment) -> list[Check]:
+    return _checks(project, _markable_of(assignment.pk)).get(assignment.pk, [])
+
+
+def _checks(project: Project, markable: Iterable[Any]) -> dict[int, list[Check]]:
+    """Of each assignment's latest answer."""
     marking, strict = project.kind.marking, project.gold_rules.strict
-    return {pk: marking.checks(content, known, given, strict) for pk, content, known, given in rows}
+    return {pk: marking.checks(content, known, given, strict) for pk, content, known, given in markable}
 
 
 def store_marks(project: Project, assignments: QuerySet[Assignment]) -> None:
     """For the pages to sum. After a known answer or the rule has changed, it changes no one's standing."""
-    marked = [
-        Assignment(pk=pk, **Marks.of(each)._asdict()) for pk, each in checks_of(project, assignments).items()
-    ]
+    checks = _checks(project, _markable(pk__in=assignments))
+    marked = [Assignment(pk=pk, **Marks.of(each)._asdict()) for pk, each in checks.items()]
     assignments.filter(state=Seat.CHECKED).update(right=0, judged=0)  # some may no longer be gold
     Assignment.objects.bulk_update(marked, Marks._fields, batch_size=BATCH)
 
 
 def mark(member: Member, assignment: Assignment) -> None:
     """Mark the latest answer, and pause someone who has fallen below the bar."""
-    store_marks(member.project, Assignment.objects.filter(pk=assignment.pk))
+    execute(
+        'UPDATE work_assignment SET "right" = %s, judged = %s WHERE id = %s AND state = %s',
+        *(*Marks.of(checks_of(member.project, assignment)), assignment.pk, Seat.CHECKED),
+    )
     if member.standing == Standing.QUALIFIED and _fails(member, Use.HIDDEN):
         _set_standing(member, Standing.PAUSED)
 
 
 def _fails(member: Member, use: Use) -> bool:
-    checks = checks_of(member.project, _since_judged(member).filter(gold_use=use))
+    checks = _checks(member.project, _markable_since(member.pk, member.judged_since or _EVER, use))
     return member.project.gold_rules.fails([check for each in checks.values() for check in each])
 
 
 def _set_standing(member: Member, standing: Standing) -> None:
     member.standing = standing
     member.save(update_fields=["standing"])
-
-
-def _since_judged(member: Member) -> QuerySet[Assignment]:
-    since = member.judged_since
-    return member.assignments.filter(answered_at__gt=since) if since else member.assignments.all()

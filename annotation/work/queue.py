@@ -9,7 +9,10 @@ from annotation.prepared import create, execute, prepared
 from annotation.projects.models import Member, Privacy
 from annotation.work.models import Assignment, Seat
 
-_NONE_BARRED = ""  # no item has this privacy
+
+def barred_privacy(is_stranger: bool) -> str:
+    """A stranger gets no item with personal details. No item's privacy is empty."""
+    return Privacy.SUSPECT if is_stranger else ""
 
 
 def _free_for(project: Any, member: Any, barred: Any) -> QuerySet[Assignment]:
@@ -45,13 +48,12 @@ def _bookmark(member: Any) -> QuerySet[Assignment, int]:
 
 
 def next_seat(member: Member, is_stranger: bool) -> Assignment | None:
-    """A stranger gets no item with personal details.
+    """Someone far ahead of the others has answered thousands of the started items.
 
-    Someone far ahead of the others has answered thousands of the started items. The seats on those join the
-    end of a line, as new rows, so the search goes on from where it last ended. Only when nothing else is
-    left does it look further back, for what has come free there.
+    The seats on those join the end of a line, as new rows, so the search goes on from where it last ended.
+    Only when nothing else is left does it look further back, for what has come free there.
     """
-    whose = member.project_id, member.pk, Privacy.SUSPECT if is_stranger else _NONE_BARRED
+    whose = member.project_id, member.pk, barred_privacy(is_stranger)
     [bookmark] = _bookmark(member.pk) or [0]
     found = _started(*whose, bookmark) or _unstarted(*whose) or _started(*whose, 0)
     return found[0] if found else None
@@ -69,5 +71,4 @@ def remove(seat: Assignment) -> None:
 
 def seats_for(member: Member, is_stranger: bool, *states: Seat) -> QuerySet[Assignment]:
     """The seats in those states on items that the member has neither answered nor skipped."""
-    barred = Privacy.SUSPECT if is_stranger else _NONE_BARRED
-    return _free_for(member.project_id, member.pk, barred).filter(state__in=states)
+    return _free_for(member.project_id, member.pk, barred_privacy(is_stranger)).filter(state__in=states)

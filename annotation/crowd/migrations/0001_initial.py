@@ -233,6 +233,7 @@ class Migration(migrations.Migration):
                 ),
                 ("rate", models.DecimalField(decimal_places=4, max_digits=12)),
                 ("seconds", models.FloatField(null=True)),
+                ("running_total", models.DecimalField(decimal_places=4, max_digits=18, null=True)),
                 (
                     "campaign",
                     models.ForeignKey(
@@ -252,7 +253,7 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
-                "indexes": [models.Index(fields=["campaign", "seconds", "rate"], name="spending")],
+                "indexes": [models.Index(fields=["campaign", "running_total"], name="spending")],
             },
         ),
         migrations.AddConstraint(

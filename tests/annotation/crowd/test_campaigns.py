@@ -154,6 +154,27 @@ def test_an_item_is_paid_by_the_campaign_and_at_the_rate_that_it_was_handed_out_
     assert (first.spent, second.spent) == (15, 52)
 
 
+def test_the_budget_is_spent_to_its_last_fraction_in_whatever_order_answers_come(campaign_of):
+    campaign = campaign_of(rate=Decimal("0.1"), budget=Decimal("0.7"), items_per_worker=10)
+    people = [Stranger(campaign) for _ in range(4)]
+    held = [(each, each.work()) for each in people]
+    totals = []
+    while held:
+        person, work = held.pop()
+        if (following := person.send(work).json()["next"])["assignment"]:
+            held.insert(0, (person, following))
+        totals.append(campaign.spent)
+    assert totals == [Decimal(tenths) / 10 for tenths in range(1, 8)]
+    assert sum(account.pay for account in paying.accounts_of(campaign).values()) == Decimal("0.7")
+
+
+def test_a_workers_answer_makes_no_more_than_its_queries(campaign_of, django_assert_max_num_queries):
+    a = Stranger(campaign_of())
+    work = a.work()
+    with django_assert_max_num_queries(43):  # two are locks, which SQLite does without
+        assert a.send(work).json()["next"]["assignment"]
+
+
 def test_adaptive_overlap_is_projected_at_the_full_overlap(campaign_of, command):
     campaign = campaign_of([utterance(f"u{number}", split="train") for number in range(10)])
     command("project", "p", "--set=overlap=5", "--set=adaptive=true")
