@@ -1,15 +1,14 @@
 """Telling a fault of the machine, which an operator can mend, from a fault of the program."""
 
-import errno
 import sqlite3
 from typing import Any
 
 from django.db import Error as DatabaseError
 from django.db import OperationalError
 
+from annotation.domain.disk import NO_ROOM, disk_full
 from annotation.domain.problems import Problem
 
-_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _DISK_FULL = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_SHMSIZE, "53100")  # the last is PostgreSQL's
 _SQLITE_AWAY = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
 # No state is a lost connection; the classes are connection, rollback, resources and operator intervention.
@@ -19,7 +18,7 @@ _POSTGRESQL_AWAY = ("", "08", "40", "53", "57")
 def outage(error: BaseException) -> Problem | None:
     """What to tell the user, if the error is one."""
     if is_disk_full(error):
-        return Problem("The disk is full. Nothing that was confirmed is lost. Try again once there is room.")
+        return disk_full()
     if is_database_away(error):
         return Problem(
             "The database is not available. Nothing that was confirmed is lost. Try again shortly."
@@ -30,7 +29,7 @@ def outage(error: BaseException) -> Problem | None:
 def is_disk_full(error: BaseException) -> bool:
     cause = _underlying(error)
     if isinstance(cause, OSError):
-        return cause.errno in _NO_ROOM
+        return cause.errno in NO_ROOM
     return getattr(cause, "sqlite_errorcode", getattr(cause, "sqlstate", None)) in _DISK_FULL
 
 

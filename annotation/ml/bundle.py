@@ -6,7 +6,7 @@ from pathlib import Path
 
 import torch
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 
 from annotation.domain.options import parse_options
 from annotation.domain.problems import Problem
@@ -19,7 +19,7 @@ def save_model(model: Model, architecture: str, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     # Copies, because cuDNN keeps all the weights of an LSTM in one block, which safetensors refuses.
     tensors = {name: tensor.to("cpu", copy=True).contiguous() for name, tensor in model.state_dict().items()}
-    save_file(tensors, folder / "model.safetensors")
+    (folder / "model.safetensors").write_bytes(save(tensors))  # `save_file` hides the errno of a full disk
     head = {"format": FORMAT, "architecture": architecture, "params": asdict(model.params)}
     text = json.dumps({**head, "config": model.config}, ensure_ascii=False, allow_nan=False)
     (folder / "model.json").write_text(text, encoding="utf-8")

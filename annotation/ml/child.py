@@ -9,6 +9,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from annotation.domain import Json
+from annotation.domain.disk import NO_ROOM, disk_full
 from annotation.domain.options import parse_options
 from annotation.domain.problems import Problem
 from annotation.domain.vector_params import VectorParams
@@ -38,6 +39,10 @@ def _do(request: Json, report: Report) -> Json:
         )
     except MemoryError as error:
         raise Problem("The machine ran out of memory. Choose smaller sizes or a smaller batch.") from error
+    except OSError as error:
+        if error.errno in NO_ROOM:
+            raise disk_full() from error
+        raise
 
 
 def _make_vectors(request: Json, report: Report) -> Json:

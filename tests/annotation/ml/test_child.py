@@ -196,3 +196,11 @@ def test_the_check_runs_every_model(capsys, tmp_path):
     small = ["--preset", "compact", "--items", "2", "--epochs", "2", "--encoder", tiny_encoder(tmp_path)]
     assert check.main(["ranking", "nlu", *small]) == 0
     assert capsys.readouterr().out.count("same on a CPU True") == len(MODELS)
+
+
+@pytest.mark.parametrize("file", ["model/model.safetensors", "model/model.json", "predictions.jsonl"])
+def test_a_full_disk_is_named_whichever_file_meets_it(tmp_path, file):
+    request = train_request(tmp_path, "nlu", import_module("nlu.domain.params").MODELS["attention-rnn"])
+    (tmp_path / "out/model").mkdir(parents=True)
+    (tmp_path / "out" / file).symlink_to("/dev/full")
+    assert str(problem_of(request)).startswith("The disk is full.")
