@@ -160,7 +160,10 @@ CELERY_TASK_DEFAULT_QUEUE = "default"
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False  # the sweep resends; a request must not wait for a broker
 CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0}
-if CELERY_BROKER_URL.startswith("redis"):  # a broker that hangs is worse than one that refuses
+if EMBEDDED_BROKER:
+    # kombu leaves a lost channel's connection to the collector, so on a full disk a bounded pool runs dry.
+    CELERY_BROKER_TRANSPORT_OPTIONS |= {"max_overflow": -1}
+elif CELERY_BROKER_URL.startswith("redis"):  # a broker that hangs is worse than one that refuses
     CELERY_BROKER_TRANSPORT_OPTIONS |= {"socket_connect_timeout": 2, "socket_timeout": 2}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1

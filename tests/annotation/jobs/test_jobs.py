@@ -1,6 +1,6 @@
 import gc
 import os
-from contextlib import closing
+from contextlib import ExitStack, closing
 from datetime import timedelta
 from pathlib import Path
 
@@ -202,3 +202,14 @@ def test_only_abandoned_scratch_is_cleared():
             os.utime(folder, (0, 0))
         storage.clear_abandoned_scratch()
         assert (held.exists(), abandoned.exists()) == (True, False)
+
+
+def test_the_embedded_broker_outlasts_many_lost_channels(settings):
+    if not settings.EMBEDDED_BROKER:
+        pytest.skip("Redis has no such pool.")
+    prepare_embedded()
+    with ExitStack() as stack:
+        for _ in range(30):  # twice what SQLAlchemy's pool allows by default
+            channel = stack.enter_context(app.connection_for_read()).default_channel
+            stack.callback(channel.session.close)
+            assert channel.queue_declare("default").queue == "default"
