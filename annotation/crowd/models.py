@@ -121,8 +121,8 @@ class Participation(models.Model):
         constraints = [models.UniqueConstraint(fields=["campaign", "worker"], name="worker_takes_part_once")]
 
     @property
-    def paid(self) -> models.QuerySet["Commission"]:
-        return self.commissions.filter(seconds__isnull=False)
+    def items_paid(self) -> int:
+        return sum(_items_paid(self.pk))
 
     @property
     def code(self) -> str:
@@ -139,7 +139,7 @@ class Consent(models.Model):
 
 
 class Commission(models.Model):
-    """An item that a worker was asked to do, and at what rate. It is paid once it has `seconds`."""
+    """An item that a worker was asked to do, and at what rate. Paying sets `seconds` and the total."""
 
     assignment = models.OneToOneField(Assignment, models.CASCADE, primary_key=True, related_name="commission")
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="commissions", db_index=False)
@@ -151,6 +151,12 @@ class Commission(models.Model):
 
     class Meta:
         indexes = [models.Index(fields=["campaign", "running_total"], name="spending")]
+
+
+@prepared
+def _items_paid(participation: Any) -> models.QuerySet[Commission, Any]:
+    paid = Commission.objects.filter(participation=participation, seconds__isnull=False)
+    return paid.values("participation").annotate(items=models.Count("*")).values_list("items", flat=True)
 
 
 @prepared

@@ -1,12 +1,13 @@
 """A worker's labelling: as anyone's, but within the campaign's limits, and paid."""
 
 from datetime import datetime
+from decimal import Decimal
 from enum import StrEnum
 from typing import Any
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Count, QuerySet, Sum
+from django.db.models import QuerySet, Sum
 from django.utils import timezone
 
 from annotation.crowd.models import Campaign, Commission, Participation
@@ -34,12 +35,6 @@ def _latest(worker: Any) -> QuerySet[Participation]:
 
 
 @prepared
-def _items_paid(participation: Any) -> QuerySet[Commission, Any]:
-    paid = Commission.objects.filter(participation=participation, seconds__isnull=False)
-    return paid.values("participation").annotate(items=Count("*")).values_list("items", flat=True)
-
-
-@prepared
 def _cost_held(campaign: Any, now: Any) -> QuerySet[Commission, Any]:
     held = Commission.objects.filter(
         campaign=campaign, running_total=None, assignment__state=Seat.LEASED, assignment__expires_at__gt=now
@@ -60,7 +55,7 @@ def participation_of(member: Member) -> Participation | None:
 
 
 def remaining(participation: Participation) -> int:
-    return max(0, participation.campaign.items_per_worker - sum(_items_paid(participation.pk)))
+    return max(0, participation.campaign.items_per_worker - participation.items_paid)
 
 
 def closed_for(campaign: Campaign) -> Stop | None:
@@ -140,18 +135,20 @@ def answer(
 ) -> None:
     """Every item that was asked for is paid, also if its answer comes late. An edit is not paid again."""
     member.project.lock()
-    if not _terms(own.pk):  # they skipped it, so it is a new item, beside the one that they may hold
+    terms = _terms(own.pk)
+    if not terms:  # they skipped it, so it is a new item, beside the one that they may hold
         held = member.assignments.filter(state=Seat.LEASED).count()
         if remaining(participation) <= held or not _may_begin(member, participation):
             raise Problem("Your work has ended, so a skipped item cannot be answered now.")
         _commission(participation, own)
+        terms = _terms(own.pk)
     stored = labelling.answer(member, own, request_id, sent, now)
     if stored and stored.seconds is not None:
-        _pay(own, stored.seconds)
+        [(campaign, rate)] = terms
+        _pay(own, stored.seconds, campaign, rate)
 
 
-def _pay(own: Assignment, seconds: float) -> None:
-    [(campaign, rate)] = _terms(own.pk)
+def _pay(own: Assignment, seconds: float, campaign: int, rate: Decimal) -> None:
     execute(
         "UPDATE crowd_commission SET seconds = %s, running_total = %s "
         "WHERE assignment_id = %s AND running_total IS NULL",

@@ -73,7 +73,7 @@ def end(request: HttpRequest, key: str) -> HttpResponse:
         "campaign": campaign,
         "participation": participation,
         "ending": ending,
-        "items": participation.paid.count(),
+        "items": participation.items_paid,
         "return_address": campaign.return_address.replace("{code}", quote(participation.code, safe="")),
         "personal_link": personal_link(participation.worker, request),
     }

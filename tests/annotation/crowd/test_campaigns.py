@@ -171,7 +171,7 @@ def test_the_budget_is_spent_to_its_last_fraction_in_whatever_order_answers_come
 def test_a_workers_answer_makes_no_more_than_its_queries(campaign_of, django_assert_max_num_queries):
     a = Stranger(campaign_of())
     work = a.work()
-    with django_assert_max_num_queries(43):  # two are locks, which SQLite does without
+    with django_assert_max_num_queries(42):  # two are locks, which SQLite does without
         assert a.send(work).json()["next"]["assignment"]
 
 
