@@ -45,7 +45,8 @@ class Installation:
         return output
 
     def load(self, slug, records, *options):
-        self.run("import", slug, samples.write(self.folder / "records.jsonl", records), *options)
+        samples.write(self.folder / "records.jsonl", records)
+        self.run("import", slug, "records.jsonl", *options)
 
     def export(self, slug):
         return [json.loads(line) for line in self.run("export", slug).splitlines()]

@@ -1,13 +1,12 @@
 """Store a small synthetic installation, with what its own version says about it.
 
-In a checkout of that version: PYTHONPATH=. python PATH/TO/make.py OUTPUT.tar.xz
+In a checkout of that version: python -m tests.stored.make tests/stored/VERSION.tar.xz
 """
 
 import json
 import sys
 import tarfile
 import tempfile
-import urllib.request
 import uuid
 from pathlib import Path
 
@@ -19,12 +18,36 @@ SIZES = {
     "attention-rnn": "--set hidden_size=16 --set attention_size=8 --set vector_size=16 --set epochs=8",
     "lstm-encoder": "--set encoder_size=8 --set ranker_size=8 --set epochs=3 --vectors v",
 }
+LAUNCH = """
+from annotation.accounts.tokens import issue_token
+from annotation.crowd.entering import enter
+from annotation.projects.models import Project
+from annotation.quality.gilding import make_gold
+
+project = Project.objects.get(slug="crowd")
+make_gold(project.items.earliest("pk"), "test")
+terms = {"rate": "2.5", "budget": 99, "items_per_worker": 3, "last_day": "9999-01-01"}
+campaign = project.campaigns.create(name="c", is_open=True, **terms)
+print(issue_token(enter(campaign, None, "w1", 1, "").worker.member.user))
+"""
 
 
-def post(url, token, body):
-    headers = {"Authorization": f"Token {token}", "Content-Type": "application/json"}
-    with urllib.request.urlopen(urllib.request.Request(url, json.dumps(body).encode(), headers)) as reply:
-        return json.load(reply)
+def answer_one(site, token, slug):
+    """Gives the assignment that is held afterwards."""
+    _, work = site.post(token, f"projects/{slug}/work/", {})
+    body = {"request_id": str(uuid.uuid4()), "answer": {"intent": "Weather", "slots": [samples.span(0, 2)]}}
+    _, reply = site.post(token, f"assignments/{work['assignment']}/answer/", body)
+    return reply["next"]["assignment"]
+
+
+def make_crowd(site):
+    """A worker who has been paid for a test item and a real one, and holds a third."""
+    gold = samples.utterance("gold", intent="Weather", slots=[samples.span(0, 2)])
+    site.load("crowd", [gold, *(samples.utterance(f"u{number}") for number in range(3))])
+    token = site.run("shell", "--no-imports", "-c", LAUNCH).strip()
+    with site.serving("--no-workers"):
+        answer_one(site, token, "crowd")
+        return {"token": token, "held": answer_one(site, token, "crowd")}
 
 
 def make(site):
@@ -34,16 +57,9 @@ def make(site):
     }
     site.load("nlu", [*records["nlu"], samples.utterance("answered"), samples.utterance("held", "那覇まで")])
     site.load("ranking", records["ranking"])
-    token = json.loads(site.run("user", "add", "a", "--project", "nlu", "--role", "researcher", "--json"))[
-        "token"
-    ]
+    token = site.token("a", "nlu")
     with site.serving("--no-workers"):
-        work = post(f"{site.url}/api/v1/projects/nlu/work/", token, {})
-        body = {
-            "request_id": str(uuid.uuid4()),
-            "answer": {"intent": "Weather", "slots": [samples.span(0, 2)]},
-        }
-        held = post(f"{site.url}/api/v1/assignments/{work['assignment']}/answer/", token, body)["next"]
+        held = answer_one(site, token, "nlu")
     words = [f"{word} {number % 3} {number % 2} 1 {number / 8}" for number, word in enumerate(samples.TOPICS)]
     (site.folder / "v.txt").write_text("\n".join(words))
     site.run("vectors", "add", "v", "v.txt")
@@ -60,7 +76,8 @@ def make(site):
                 run | {"project": slug, "records": asked, "predictions": list(map(json.loads, lines))}
             )
     exports = {slug: site.export(slug) for slug in SMALL}
-    return {"token": token, "held": held["assignment"], "runs": runs, "exports": exports}
+    site.run("promote", "nlu", runs[0]["run"])
+    return {"token": token, "held": held, "runs": runs, "exports": exports, "worker": make_crowd(site)}
 
 
 def anonymous(member):

@@ -1,20 +1,24 @@
-"""What version 0.1.0 stored still opens. `make.py` made the archive with that version."""
+"""What each version stored still opens. `make.py` made each archive with that version."""
 
 import json
 import tarfile
+import uuid
+from decimal import Decimal
 from pathlib import Path
 
 import pytest
 from django.core.files.storage import default_storage
 from django.test import Client
 
+from annotation.crowd import paying
+from annotation.crowd.models import Campaign
 from tests.installation import Installation
 from tests.samples import write
 
 
-@pytest.fixture
-def released(tmp_path):
-    with tarfile.open(Path(__file__).with_name("0.1.0.tar.xz")) as archive:
+@pytest.fixture(params=["0.1.0", "0.2.0"])
+def released(tmp_path, request):
+    with tarfile.open(Path(__file__).with_name(f"{request.param}.tar.xz")) as archive:
         archive.extractall(tmp_path, filter="data")
     installation = Installation(tmp_path)
     installation.expected = json.loads((tmp_path / "expected.json").read_text())
@@ -36,16 +40,17 @@ def test_it_migrates_in_place_and_its_models_predict_as_they_did(released):
             assert {name: now[name] for name in then} == close_to(then)
 
 
-@pytest.mark.django_db(transaction=True)
-def test_a_backup_in_its_shape_is_migrated_as_it_is_restored(
-    released, command, export, browser_of, own_files
-):
+@pytest.fixture
+def restored(released, command, own_files, transactional_db):
     # `shell` does not migrate first, as our own commands do.
     imports = "from annotation.operations.backups import *"
     released.run("shell", "--no-imports", "-c", f"{imports}; back_up(Path('old.zip'), Progress())")
     command("restore", released.folder / "old.zip")
+    return released
 
-    expected = released.expected
+
+def test_a_backup_in_its_shape_is_migrated_as_it_is_restored(restored, command, export, browser_of):
+    expected = restored.expected
     assert {slug: export(slug=slug) for slug in ("nlu", "ranking")} == expected["exports"]
     assert default_storage.listdir("runs")[0]
     for run in expected["runs"]:
@@ -59,3 +64,19 @@ def test_a_backup_in_its_shape_is_migrated_as_it_is_restored(
         slug = run["project"]
         for page in ("", f"runs/{run['run']}/", f"{slug}/dashboard/?run={run['run']}"):
             assert client.get(f"/p/{slug}/{page}").status_code == 200
+
+
+@pytest.mark.parametrize("released", ["0.2.0"], indirect=True)
+def test_a_campaign_goes_on_paying_and_the_live_model_stays_live(restored, command):
+    worker, campaign = restored.expected["worker"], Campaign.objects.get()
+    assert campaign.spent == 5
+    reply = Client(headers={"Authorization": f"Token {worker['token']}"}).post(
+        f"/api/v1/assignments/{worker['held']}/answer/",
+        {"request_id": str(uuid.uuid4()), "answer": {"intent": "Weather", "slots": []}},
+        "application/json",
+    )
+    assert reply.json()["next"]["remaining"] == 0
+    (account,) = paying.accounts_of(campaign).values()
+    assert (account.items, account.votes, account.marks) == (3, 2, (2, 2))
+    assert account.pay == campaign.spent == Decimal("7.5")
+    assert json.loads(command("promote", "nlu", "--json"))["live"] == restored.expected["runs"][0]["run"]
