@@ -73,6 +73,7 @@ INSTALLED_APPS = [
     "annotation.work",
     "annotation.privacy",
     "annotation.quality",
+    "annotation.corrections",
     "annotation.datasets",
     "annotation.training",
     "annotation.evaluation",
@@ -80,10 +81,13 @@ INSTALLED_APPS = [
     "annotation.inference",
     "annotation.assistance",
     "annotation.crowd",
+    "annotation.bulk",
     "annotation.operations",
     "annotation.web",
     "annotation.cli",
     *TASK_KINDS,
+    "ranking.judges",
+    "ranking.systems",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",

@@ -4,9 +4,8 @@ import os
 import sys
 
 import django
+from django.conf import settings
 from django.core.management import execute_from_command_line, get_commands, load_command_class
-
-COMMANDS_APP = "annotation.cli"
 
 
 def main() -> None:
@@ -20,6 +19,7 @@ def main() -> None:
 
 def _overview() -> str:
     django.setup()
-    names = sorted(name for name, app in get_commands().items() if app == COMMANDS_APP)
-    lines = [f"  {name:10}{load_command_class(COMMANDS_APP, name).help}" for name in names]
+    ours = ("annotation.", *settings.TASK_KINDS)
+    commands = sorted((name, app) for name, app in get_commands().items() if app.startswith(ours))
+    lines = [f"  {name:12}{load_command_class(app, name).help}" for name, app in commands]
     return "\n".join(["usage: marubatsu COMMAND [--help]", "", *lines])

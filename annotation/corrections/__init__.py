@@ -1,0 +1,1 @@
+"""Changing items in a way that can be undone."""

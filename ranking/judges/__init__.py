@@ -1,0 +1,1 @@
+"""Models that grade replies. What they say is never a vote."""

@@ -1,0 +1,1 @@
+"""Comparing the systems that wrote the replies."""
