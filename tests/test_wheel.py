@@ -69,11 +69,10 @@ def test_the_wheel_serves_and_trains_and_contacts_no_other_host(tmp_path):
         home = browser.post(f"{site.url}/sign-in/", form).text
         assert wait_until(lambda: first_job(site), seconds=600) == ("done",)
         projects = re.findall(r'href="(/p/[^/]+/)"', home)
-        tabs = {
-            tab
-            for each in projects
-            for tab in re.findall(r'href="(/p/.*?)" aria-current', browser.get(site.url + each).text)
-        }
+        tabs = set(projects)
+        for _ in ("sections", "their pages"):
+            pages = "".join(browser.get(site.url + each).text for each in tabs)
+            tabs.update(re.findall(r'href="(/p/[^"]*)" aria-current', pages))
         assert (len(projects), len(tabs) > 20) == (2, True)
         files = set()
         for tab in tabs:

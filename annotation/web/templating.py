@@ -20,6 +20,7 @@ from annotation.results.comparison import comparison_context
 from annotation.results.numbers import NOTHING, decimal, percent, points
 from annotation.results.runs import describe_recipe, headline_cells
 from annotation.web import hired
+from annotation.web.menu import menu_for
 
 register = template.Library()
 
@@ -87,12 +88,9 @@ def dashboard_url(project: Project) -> str:
     return reverse(f"{project.kind_name}:dashboard", args=[project.slug])
 
 
-@register.simple_tag(takes_context=True)
-def tab(context: template.Context, name: str, route: str, caption: str) -> SafeString:
-    request = context["request"]
-    current = "page" if request.tab == name else "false"
-    address = reverse(route, args=[request.project.slug]) + campaign_query(context)
-    return format_html('<a href="{}" aria-current="{}">{}</a>', address, current, caption)
+@register.inclusion_tag("annotation/parts/menu.html", takes_context=True)
+def menu(context: template.Context) -> dict[str, object]:
+    return {"menu": menu_for(context["request"]), "query": campaign_query(context)}
 
 
 @register.simple_tag(takes_context=True)

@@ -6,6 +6,12 @@ PASSWORD = "plum-wine-4am"
 PHONE = {"viewport": {"width": 375, "height": 720}, "is_mobile": True, "has_touch": True}
 
 
+def go_to(page, section, name):
+    """Through a researcher's menu."""
+    page.locator(".tabs").get_by_role("link", name=section, exact=True).click()
+    page.locator(".subtabs").get_by_role("link", name=name, exact=True).click()
+
+
 def press(page, *keys):
     for key in keys:
         page.keyboard.press(key)

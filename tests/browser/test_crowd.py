@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.steps import PHONE, fits_the_screen, press
+from tests.browser.steps import PHONE, fits_the_screen, go_to, press
 from tests.samples import context, votes
 
 GRADES = "OOOXX"
@@ -14,7 +14,7 @@ AGREED = [text | {"votes": votes(grade * 3)} for text, grade in zip(TEXTS, GRADE
 
 
 def launch_campaign(page, **settings):
-    page.get_by_role("link", name="Campaigns").click()
+    go_to(page, "Project", "Campaigns")
     page.get_by_role("link", name="New campaign").click()
     for field, value in settings.items():
         page.fill(f"#id_{field}", str(value))
@@ -34,13 +34,12 @@ def hire(labelling, site):
         site.run("user", "add", f"user-{slug}", "--project", slug, "--role", "researcher")
         page.reload()
         for number, use in enumerate(gold):
-            page.get_by_role("link", name="Items", exact=True).click()
+            go_to(page, "Data", "Items")
             page.get_by_role("link", name=f"話題はg{number}です").click()
             page.get_by_role("button", name=use).click()
             page.get_by_label("Explanation").fill("悪い返事は×です")
             page.locator("#gold").get_by_role("button", name="Save").click()
-        page.get_by_role("link", name="Crowd").click()
-        page.get_by_role("link", name="Gold", exact=True).click()
+        go_to(page, "Quality", "Gold")
         page.get_by_label("Hidden gold (%)").fill("50")
         page.get_by_role("button", name="Save").click()
         launch_campaign(page, name="Pilot", rate=5, budget=500, items_per_worker=items_per_worker)

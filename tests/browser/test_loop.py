@@ -12,6 +12,7 @@ from tests.browser.steps import (
     expect_tags,
     finish,
     fits_the_screen,
+    go_to,
     piece,
     press,
 )
@@ -29,10 +30,6 @@ from tests.samples import (
 TRAINING = 400_000  # milliseconds; a limit against hangs, with the demo's trainings ahead in the queue
 
 
-def tab(page, name):
-    page.locator(".tabs").get_by_role("link", name=name, exact=True).click()
-
-
 def create_project(page, slug, task):
     page.get_by_role("link", name="New project").click()
     page.get_by_label("Name", exact=True).fill(slug)
@@ -43,7 +40,7 @@ def create_project(page, slug, task):
 
 
 def upload(page, path, records):
-    tab(page, "Data")
+    go_to(page, "Data", "Import and export")
     page.get_by_label("Files").set_input_files(write(path, records))
     page.get_by_role("button", name="Upload").click()
     page.get_by_role("button", name="Import", exact=True).click()
@@ -51,7 +48,7 @@ def upload(page, path, records):
 
 
 def three_annotators(page, new_page, slug):
-    tab(page, "People")
+    go_to(page, "Project", "People")
     page.get_by_role("button", name="Make a link").click()
     link = page.locator("#link").input_value()
     for number in range(3):
@@ -68,12 +65,12 @@ def three_annotators(page, new_page, slug):
 
 def expect_tally(page, caption, number):
     """The overview shows only what a worker has computed, and refreshes itself."""
-    tab(page, "Overview")
+    go_to(page, "Project", "Overview")
     expect(page.get_by_role("row", name=caption).get_by_role("cell")).to_have_text(str(number))
 
 
 def start_retrain(page, model, **params):
-    tab(page, "Retrain")
+    go_to(page, "Models", "Runs")
     page.get_by_role("link", name="Start a retrain").click()
     page.get_by_role("link", name=model, exact=True).click()
     for name, value in params.items():
@@ -100,7 +97,7 @@ def test_ranking(demo_page, new_page, tmp_path):
         finish(guest, "Enter" if symbol == "○" else "p")
     expect_tally(page, "Candidates with a score", 122)
 
-    tab(page, "Items")
+    go_to(page, "Data", "Items")
     page.get_by_role("searchbox").fill("fresh")
     press(page, "Enter")
     page.get_by_role("link", name="話題はfreshです").click()
@@ -114,7 +111,7 @@ def test_ranking(demo_page, new_page, tmp_path):
     press(page, "Enter")
     expect(page.locator("#rank-table").get_by_role("row", name="返事0")).to_contain_text("0.67")
 
-    tab(page, "Settings")
+    go_to(page, "Project", "Settings")
     page.get_by_label("Votes needed").fill("4")
     page.get_by_role("button", name="Save").click()
     expect_tally(page, "Candidates with too few votes", 122)
@@ -123,7 +120,7 @@ def test_ranking(demo_page, new_page, tmp_path):
 def test_nlu(demo_page, new_page, tmp_path):
     page = demo_page("researcher")
     create_project(page, "assistant", "Intents and slots")
-    tab(page, "Intents and slots")
+    go_to(page, "Data", "Intents and slots")
     for kind, names in [("intent", "Weather: 天気\nRoute"), ("slot", "city\ndate")]:
         page.fill(f"#id_{kind}-names", names)
         page.get_by_role("button", name=f"Add {kind}s").click()
@@ -166,7 +163,7 @@ def test_nlu(demo_page, new_page, tmp_path):
     page.get_by_role("link", name="Support").click()
     expect(page.locator("#slots tbody td:last-child")).to_have_text(["1", "1", "10", "11"])
 
-    tab(page, "Data")
+    go_to(page, "Data", "Import and export")
     with page.expect_download() as download:
         page.get_by_role("button", name="Download").click()
     fresh = json.loads(download.value.path().read_text().splitlines()[-1])
@@ -177,7 +174,7 @@ def test_word_vectors_are_made_and_the_paper_is_reproduced_with_them(demo_page, 
     page = demo_page("researcher")
     create_project(page, "paper", "Intents and slots")
     upload(page, tmp_path / "a.jsonl", with_splits(labelled_utterances(40)))
-    tab(page, "Retrain")
+    go_to(page, "Models", "Runs")
     page.get_by_role("link", name="Word vectors").click()
     (tmp_path / "corpus.txt").write_text("札幌の天気は晴れ\n仙台の天気は雨\n" * 5, encoding="cp932")
     page.fill("#id_train-name", "weather")
@@ -188,7 +185,7 @@ def test_word_vectors_are_made_and_the_paper_is_reproduced_with_them(demo_page, 
     press(page, "Enter")
     expect(page.locator("#neighbours tr")).to_have_count(6)
 
-    tab(page, "Retrain")
+    go_to(page, "Models", "Runs")
     page.get_by_role("link", name="Reproduce the paper").click()
     page.get_by_label("Word vectors").select_option(label="weather")
     page.get_by_role("button", name="Start").click()

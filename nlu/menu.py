@@ -1,0 +1,8 @@
+"""The pages that this kind adds to the menu."""
+
+from annotation.core.problems import gettext_noop
+from annotation.web.menu import Page, Section
+
+PAGES = [
+    Page(Section.DATA, "nlu:labels", gettext_noop("Intents and slots")),
+]
