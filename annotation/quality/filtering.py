@@ -16,13 +16,15 @@ from annotation.kinds.judgments import Status
 from annotation.privacy.pseudonyms import name_behind
 from annotation.projects.models import Item, Project, SourceType
 from annotation.quality.json_lookups import HasEntry, HasField, Part
-from annotation.quality.models import Decision
+from annotation.quality.models import Decision, Flag
 from annotation.work.models import ANSWERED, Assignment, Suggestion
 
 _SEARCHED_LENGTH = 200
+MOST_IDS = 2000
 
 Words = Annotated[str, AfterValidator(check_characters)]
 RowId = Annotated[int, Field(ge=0, le=10**15)]
+RowIds = Annotated[str, Field(pattern=r"^[0-9]{1,15}(,[0-9]{1,15})*$", max_length=MOST_IDS * 8)]
 
 
 class ItemFilter(Shape):
@@ -34,8 +36,11 @@ class ItemFilter(Shape):
     """Words that must all occur in its texts, id or group, in any width, case or kana type."""
     key: Words | None = None
     """The imported id, or its pseudonym."""
+    ids: RowIds | None = None
+    """Items' numbers, as in their addresses, with commas between them."""
     split: Literal["train", "dev", "test"] | None = None
-    status: Status | None = None
+    status: Literal["labelled", "waiting", "disputed", "flagged", "gold", "withdrawn"] | None = None
+    """Withdrawn items are found only by asking for them here."""
     intent: Words | None = None
     """The intent in its label."""
     slot: Words | None = None
@@ -88,12 +93,19 @@ class ItemFilter(Shape):
     def items_of(self, project: Project) -> QuerySet[Item]:
         """In import order."""
         exact = {"split": self.split, "origin": self.import_id}
-        found = project.items.filter(**{name: value for name, value in exact.items() if value is not None})
+        found = Item.objects.filter(project=project, withdrawn=self.status == "withdrawn")
+        if self.ids:
+            found = found.filter(pk__in=self.ids.split(","))
+        found = found.filter(**{name: value for name, value in exact.items() if value is not None})
         for word in searchable((self.q or "")[:_SEARCHED_LENGTH]).split():
             found = found.filter(search_text__contains=word)
         if self.key is not None:
             found = found.filter(key=name_behind(project, self.key))
-        if self.status:
+        if self.status == "flagged":
+            found = found.filter(pk__in=Flag.objects.filter(is_open=True).values("item"))
+        elif self.status == "gold":
+            found = found.filter(pk__in=project.gold.values("item"))
+        elif self.status and self.status != "withdrawn":
             not_scored = Q(score=None) if self.status == Status.WAITING else Q()
             found = found.filter(Q(score__status=self.status) | not_scored)
         if self.intent is not None:
