@@ -10,6 +10,7 @@ from annotation.accounts.models import User
 from annotation.api.bodies import Submission, read_body
 from annotation.core import Json
 from annotation.core.problems import located
+from annotation.corrections import deciding
 from annotation.forms.editing import editing
 from annotation.projects.members import member_or_404
 from annotation.projects.models import Item, Member, Role, covers
@@ -54,7 +55,7 @@ def _decide(request: Request, reviewer: Member, item: Item, stored: Json) -> Res
             raise Stale(saved_final(item, layout))
         with located(field="answer"):
             edited = project.kind.clean_answer(project, item.content, layout, sent.answer)
-        reviewing.decide(item, reviewer, edited)
+        deciding.decide(item, reviewer, edited)
     return Response({"next": None})
 
 

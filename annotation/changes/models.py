@@ -27,9 +27,12 @@ class Change(models.Model):
     by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")  # null: a command
     operation = models.CharField(max_length=40)
     caption = models.CharField(max_length=100)  # in English, and translated when it is shown
+    detail = models.TextField(blank=True, default="")  # the users' own words for it, such as a label's name
     lane = models.CharField(max_length=20)
+    undoes = models.ForeignKey("self", models.CASCADE, null=True, related_name="undos")
     params = models.JSONField(default=dict)
     count = models.PositiveIntegerField(default=0)  # the items or answers that it has changed
+    left_alone = models.PositiveIntegerField(default=0)  # those that it was asked to change, and must not
     error = models.JSONField(null=True)  # why it turned back
     # The pass that is under way, the last key that it did, and how far that is.
     stage = models.PositiveSmallIntegerField(default=0)
@@ -61,6 +64,8 @@ class Kept(models.Model):
     change = models.ForeignKey(Change, models.CASCADE, related_name="kept", db_index=False)
     item = models.ForeignKey(Item, models.CASCADE, related_name="+")
     before = models.JSONField()
+    after = models.JSONField(null=True)  # what must still be so for an undo
+    is_undone = models.BooleanField(default=False)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["change", "item"], name="item_kept_once")]

@@ -10,9 +10,13 @@ from annotation.celery import app
 from annotation.changes.models import Change, Kept
 from annotation.changes.pace import Keys
 from annotation.core import Json
+from annotation.db.bulk import insert
 from annotation.projects.models import Item, Project
 
 Params = TypeVar("Params")
+
+UNDO = "undo"
+"""The operation that puts back what a change has kept."""
 
 _LETTERS_PER_SEAT = 100
 _DECLARED: dict[str, type["Operation"]] = {}
@@ -35,10 +39,13 @@ class Operation(Generic[Params]):
     caption: ClassVar[str]
     lane: ClassVar[str]
     """The changes of one lane are made in order. Those of different lanes must not depend on their order."""
+    undone_by: ClassVar[str] = ""
+    """The name of the operation that takes it back, if one can."""
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
-        _DECLARED[cls.name] = cls
+        if "name" in vars(cls):  # a base for others has none
+            _DECLARED[cls.name] = cls
 
     def __init__(self, change: Change, project: Project) -> None:
         self.change, self.project = change, project
@@ -60,10 +67,15 @@ class Operation(Generic[Params]):
         """A withdrawn item may come back, and an import's hidden ones may appear."""
         return Item.stored.filter(project=self.project)
 
-    def keep(self, before: Mapping[int, Json]) -> None:
-        """Note what this batch replaces, by item id."""
-        rows = (Kept(change=self.change, item_id=pk, before=old) for pk, old in before.items())
-        Kept.objects.bulk_create(rows, ignore_conflicts=True)  # an undo needs the earliest
+    def keep(self, before: Mapping[int, Json], after: Mapping[int, Json] | None = None) -> None:
+        """Note what this batch replaces, and with what, by item id. An undo needs the earliest `before`."""
+        new = {pk: {"before": old, "after": after[pk] if after else None} for pk, old in before.items()}
+        for kept in self.change.kept.filter(item__in=list(new)):
+            row = new.pop(kept.item_id)
+            kept.before = row["before"] | kept.before
+            kept.after = row["after"] and (kept.after or {}) | row["after"]
+            kept.save()
+        insert(Kept, [{"change_id": self.change.pk, "item_id": pk, **row} for pk, row in new.items()])
 
 
 def ids(items: QuerySet[Item]) -> QuerySet[Item, int]:
@@ -77,7 +89,11 @@ def weighed(items: QuerySet[Item]) -> dict[int, int]:
     return {pk: 1 + seats.get(pk, 0) + size // _LETTERS_PER_SEAT for pk, size in sizes}
 
 
-def operation_of(change: Change) -> type[Operation]:
-    if change.operation not in _DECLARED:
+def operation_named(name: str) -> type[Operation]:
+    if name not in _DECLARED:
         app.loader.import_default_modules()  # a command loads only what it needs itself
-    return _DECLARED[change.operation]
+    return _DECLARED[name]
+
+
+def operation_of(change: Change) -> type[Operation]:
+    return operation_named(change.operation)

@@ -19,7 +19,7 @@ from annotation.projects.models import Project
 
 CHANGES_TASK = "finish-changes"
 POLL_SECONDS = 0.2
-_STATE = ["count", "error", "stage", "cursor", "fraction", "touched_at", "finished_at"]
+_STATE = ["count", "left_alone", "error", "stage", "cursor", "fraction", "touched_at", "finished_at"]
 
 
 class _Overtaken(Exception):

@@ -34,11 +34,24 @@ def changing(project: Project) -> Iterator[None]:
             _carry_on(project, lane)
 
 
-def start(project: Project, operation: type[Operation[Params]], params: Params, by: User | None) -> Change:
+def start(
+    project: Project,
+    operation: type[Operation[Params]],
+    params: Params,
+    by: User | None,
+    detail: str = "",
+    undoes: Change | None = None,
+) -> Change:
     """Call it inside `changing`, together with whatever takes effect at once."""
     with changing(project):
         change = project.changes.create(
-            operation=operation.name, caption=operation.caption, lane=operation.lane, params=params, by=by
+            operation=operation.name,
+            caption=operation.caption,
+            detail=detail,
+            lane=undoes.lane if undoes else operation.lane,  # an undo waits for the end of what it undoes
+            undoes=undoes,
+            params=params,
+            by=by,
         )
         _started.get().append(change)
     return change

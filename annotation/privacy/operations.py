@@ -5,7 +5,7 @@ from typing import TypedDict
 
 from django.db.models import Min
 
-from annotation.changes.operations import Operation, Pass, ids, weighed
+from annotation.changes.operations import UNDO, Operation, Pass, ids, weighed
 from annotation.changes.pace import Keys
 from annotation.core.batches import BATCH, batched
 from annotation.core.personal.choices import HIDING, Choices
@@ -94,6 +94,7 @@ class Withdrawal(Operation[Which]):
     """One that was left out for a detail stays as it is, and so comes back with that detail."""
 
     name, caption, lane = "withdraw", _("Withdrawing items"), PRIVACY
+    undone_by = UNDO
     withdrawn = True
 
     def size(self) -> int:
@@ -108,7 +109,8 @@ class Withdrawal(Operation[Which]):
     def apply(self, pks: list[int]) -> int:
         moving = list(ids(Item.objects.filter(pk__in=pks).exclude(withdrawn=self.withdrawn)))
         set_withdrawn(self.project, moving, self.withdrawn)
-        self.keep({pk: {"withdrawn": not self.withdrawn} for pk in moving})
+        before, after = {"withdrawn": not self.withdrawn}, {"withdrawn": self.withdrawn}
+        self.keep(dict.fromkeys(moving, before), dict.fromkeys(moving, after))
         return len(moving)
 
 

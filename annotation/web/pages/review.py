@@ -10,6 +10,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from annotation.core.text import whole_number
+from annotation.corrections import deciding
 from annotation.forms.editing import editing
 from annotation.projects.models import Role
 from annotation.quality import reviewing
@@ -49,9 +50,9 @@ def decide(request: ProjectRequest, pk: int) -> HttpResponse:
         if "take" in request.POST:
             answers = reviewing.counted_answers(request.project).filter(assignment__item=item)
             taken = get_object_or_404(answers, pk=whole_number(request.POST["take"]))
-            reviewing.decide(item, request.member, taken.value)
+            deciding.decide(item, request.member, taken.value)
         elif "withdraw" in request.POST:
-            reviewing.withdraw(item)
+            deciding.withdraw(item, request.member.user)
         elif "dismiss" in request.POST:
             reviewing.close_flags(item)
     return redirect(_way_on(request, pk))
