@@ -60,3 +60,29 @@ class Score(models.Model):
     label = models.JSONField()
     tallies = models.JSONField()
     answers = models.PositiveIntegerField()
+    # What it is found and sorted by; see `facets`.
+    terms = models.TextField(default="")
+    disagreement = models.FloatField(null=True)
+    lowest = models.FloatField(null=True)
+    highest = models.FloatField(null=True)
+
+
+class Doubt(models.Model):
+    """A model's objection to one part of a training label, from the last check."""
+
+    item = models.ForeignKey(Item, models.CASCADE, related_name="doubts", db_index=False)
+    part = models.CharField(max_length=10)
+    version = models.PositiveIntegerField()  # the item's, when it was checked
+    confidence = models.FloatField()
+    labelled = models.JSONField()
+    predicted = models.JSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["item", "part"], name="part_doubted_once")]
+
+
+class Confidence(models.Model):
+    """How sure of its own answer the last model was that saw the item without having learnt from it."""
+
+    item = models.OneToOneField(Item, models.CASCADE, primary_key=True, related_name="confidence")
+    value = models.FloatField()
