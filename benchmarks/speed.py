@@ -18,7 +18,7 @@ import torch
 from annotation.core import Json
 from annotation.core.splits import hold_out
 from annotation.kinds.model_spec import ModelSpec
-from annotation.kinds.records import Content
+from annotation.kinds.records import Content, Row
 from annotation.ml.bundle import load_model, save_model
 from annotation.ml.events import ignore
 from annotation.ml.model import Model, Training, load_trainer, predict, train
@@ -36,7 +36,7 @@ LEAST_RATIO = 2.5
 MOST_MILLISECONDS = 20
 CPU = torch.device("cpu")
 
-Tokenise = Callable[[Content], Json]
+Tokenise = Callable[[Content], Row]
 
 
 def read(path: Path) -> tuple[list[Json], list[Json]]:

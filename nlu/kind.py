@@ -15,8 +15,7 @@ from annotation.kinds.protocol import TaskKind
 from annotation.kinds.records import Rename
 from annotation.projects.models import Project
 from nlu import demo, formats, labels
-from nlu.domain import analysis, assistance, consensus, examples, inference, marking, paper, records, tagging
-from nlu.domain.params import MODELS
+from nlu.domain import analysis, assistance, consensus, inference, marking, paper, records, tagging
 from nlu.domain.rules import Rules
 from nlu.domain.spans import as_slots, as_spans, split_at_edges, to_tags
 from nlu.domain.types import Content, Example, Label, Layout, Prediction, Tagged
@@ -29,7 +28,6 @@ class Nlu(TaskKind[Project]):
     title = _("Intents and slots")
     summary = _("Tag each utterance's intent and slots, and train a model that predicts both.")
     rules = Rules
-    models = MODELS
     formats = formats
     analysis = analysis
     assistance = assistance
@@ -51,7 +49,6 @@ class Nlu(TaskKind[Project]):
     report = staticmethod(paper.report)
     current_names = staticmethod(labels.current_names)
     label_set = staticmethod(labels.label_set)
-    model_input = staticmethod(examples.model_input)
 
     def create_demo(self, project: Project) -> list[Json]:
         project.name, project.guideline = demo.NAME, demo.GUIDELINE

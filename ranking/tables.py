@@ -10,10 +10,10 @@ from annotation.results.cells import Examples, count_cell, figure_cell, figure_c
 from annotation.results.numbers import decimal
 from annotation.training.models import Run
 from ranking.domain.analysis import FIGURES, FURTHER, HEADLINE
-from ranking.domain.metrics import DEPTHS
+from ranking.domain.metrics import DEPTHS, MeanAveragePrecision
 
 
-def map_table(metrics: Mapping[Run, Json], floor: Json) -> Table:
+def map_table(metrics: Mapping[Run, Json], floor: MeanAveragePrecision) -> Table:
     rows: list[Row] = []
     for run, own in metrics.items():
         examples = Examples(run, beside=list(metrics))

@@ -1,14 +1,14 @@
 """What suggestions do to the answers. A worker computes it; the page only shows the newest result."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean, median
 from typing import TypedDict
 
-from annotation.core import Json
 from annotation.core.batches import batched
 from annotation.jobs.attempts import Progress
+from annotation.kinds import records
 from annotation.kinds.judgments import Judgments, Status
 from annotation.projects.models import Item, Project
 from annotation.quality.models import Decision
@@ -20,10 +20,10 @@ from annotation.work.models import Answer
 class _Given:
     """A counted answer in its latest revision, with the time that the first one took."""
 
-    suggestion: Json | None
+    suggestion: records.Answer | None
     saw_suggestion: bool
     seconds: float | None
-    value: Json
+    value: records.Answer
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,7 @@ def _outcomes(project: Project, item_ids: list[int]) -> Iterator[_Outcome]:
                 )
 
 
-def _answers(item_ids: list[int], rename: Callable[[Json], Json]) -> dict[int, dict[int, _Given]]:
+def _answers(item_ids: list[int], rename: records.Rename) -> dict[int, dict[int, _Given]]:
     answers: dict[int, dict[int, _Given]] = defaultdict(dict)
     counted = Answer.objects.counted().filter(assignment__item__in=item_ids)
     of_seat = ["assignment__item", "assignment", "assignment__suggestion", "assignment__saw_suggestion"]
@@ -105,7 +105,7 @@ def _answers(item_ids: list[int], rename: Callable[[Json], Json]) -> dict[int, d
     return answers
 
 
-def _unaided_label(project: Project, item: Item, given: Sequence[_Given]) -> Json | None:
+def _unaided_label(project: Project, item: Item, given: Sequence[_Given]) -> records.Label | None:
     """What the people who saw no suggestion agree on."""
     unaided = {str(number): each.value for number, each in enumerate(given) if not each.saw_suggestion}
     if not unaided:

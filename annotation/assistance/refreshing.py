@@ -8,7 +8,6 @@ from django.db.models import Case, Exists, OuterRef, QuerySet, When
 
 from annotation.assistance.models import Options
 from annotation.assistance.retraining import labelled_for_training
-from annotation.core import Json
 from annotation.core.batches import batched
 from annotation.core.problems import gettext_noop as _
 from annotation.core.splits import TRAIN
@@ -16,6 +15,7 @@ from annotation.jobs.attempts import Progress
 from annotation.jobs.declaring import Task
 from annotation.jobs.models import GPU, Job
 from annotation.kinds.judgments import Judgments
+from annotation.kinds.records import Content, Prediction
 from annotation.projects.models import Item, Project
 from annotation.stats.selection import interleave, order_by_worth
 from annotation.training.child import device_lock
@@ -76,7 +76,7 @@ def _with_seats(project: Project, *states: SeatState) -> QuerySet[Item]:
 
 
 @transaction.atomic
-def _suggest(project: Project, run_number: int, predictions: Sequence[tuple[int, Json]]) -> int:
+def _suggest(project: Project, run_number: int, predictions: Sequence[tuple[int, Prediction]]) -> int:
     """The switch, the run and the labels are read under the lock, since any may have changed meanwhile."""
     project.lock()
     kind = project.kind
@@ -94,7 +94,7 @@ def _suggest(project: Project, run_number: int, predictions: Sequence[tuple[int,
     return len(Suggestion.objects.bulk_create(rows))
 
 
-def _order(project: Project, contents: dict[int, Json], predictions: dict[int, Json]) -> list[int]:
+def _order(project: Project, contents: dict[int, Content], predictions: dict[int, Prediction]) -> list[int]:
     """The items with open seats. Dev and test keep their share, and their order owes nothing to a model."""
     kind, ids = project.kind, list(contents)
     labelled = labelled_for_training(project).values_list("content", flat=True)

@@ -1,12 +1,16 @@
 """Train, dev and test by a hash of the group, so that one dialogue never straddles two splits."""
 
 import hashlib
+from collections.abc import Mapping
+from typing import Any, TypeVar
 
-from annotation.core import Json
 from annotation.core.text import normalise
 
 TRAIN, DEV, TEST = SPLITS = ("train", "dev", "test")
 SPLIT_NAMES = {split: split for split in SPLITS} | {"valid": DEV, "validation": DEV}
+
+Grouped = TypeVar("Grouped", bound=Mapping[str, Any])
+"""Any row that has its `group`."""
 
 
 def digest(text: str) -> str:
@@ -29,7 +33,9 @@ def deal(group: str, dev_share: int, test_share: int) -> str:
     return DEV if point < test_share + dev_share else TRAIN
 
 
-def hold_out(examples: list[Json], share: float = 0.1, most: int = 1000) -> tuple[list[Json], list[Json]]:
+def hold_out(
+    examples: list[Grouped], share: float = 0.1, most: int = 1000
+) -> tuple[list[Grouped], list[Grouped]]:
     """Part training examples into (train, dev) by whole groups, for a project that has no dev split."""
     wanted = min(most, max(1, round(share * len(examples))))
     order = sorted(examples, key=lambda example: _point("hold-out", example["group"]))

@@ -10,6 +10,7 @@ from annotation.evaluation.measuring import measure
 from annotation.files.sources import Source
 from annotation.jobs.attempts import Progress
 from annotation.kinds.judgments import Status
+from annotation.kinds.records import Content, Example, Prediction
 from annotation.privacy.pseudonyms import name_behind, prediction_behind
 from annotation.projects.models import Item, Project
 from annotation.quality.verdicts import all_verdicts
@@ -36,7 +37,9 @@ def evaluate_file(project: Project, source: Source, split: str) -> Json:
         return measure(project, examples, predictions)
 
 
-def read_predictions(project: Project, source: Source, wanted: Mapping[str, Json]) -> dict[str, Json]:
+def read_predictions(
+    project: Project, source: Source, wanted: Mapping[str, Content]
+) -> dict[str, Prediction]:
     """A file's predictions for `wanted`, which are contents by id.
 
     Predictions for the project's other items are passed over.
@@ -61,7 +64,9 @@ def read_predictions(project: Project, source: Source, wanted: Mapping[str, Json
     return predictions
 
 
-def require_predictions(project: Project, examples: Sequence[Json], predictions: Mapping[str, Json]) -> None:
+def require_predictions(
+    project: Project, examples: Sequence[Example], predictions: Mapping[str, Prediction]
+) -> None:
     if missing := [example["id"] for example in examples if example["id"] not in predictions]:
         raise Problem(
             "No prediction is given for “{id}”. In all, {count} of the {total} labelled items lack one.",
@@ -74,7 +79,7 @@ def require_predictions(project: Project, examples: Sequence[Json], predictions:
             raise gap
 
 
-def labelled_now(project: Project, split: str) -> tuple[list[Json], list[Json]]:
+def labelled_now(project: Project, split: str) -> tuple[list[Content], list[Example]]:
     """The contents of the split's labelled items, and the same as labelled examples."""
     contents, examples = [], []
     for item, _, verdict in all_verdicts(project, project.items.filter(split=split)):

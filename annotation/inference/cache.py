@@ -9,6 +9,7 @@ from typing import NamedTuple, Self
 from annotation.core import Json
 from annotation.inference.loaded import LoadedModel
 from annotation.jobs import storage
+from annotation.kinds.records import Prediction
 from annotation.projects.kinds import all_kinds
 from annotation.training.models import Run
 
@@ -48,7 +49,7 @@ class _Place:
                 self.model.predict(inference.EXAMPLE)  # the first prediction is many times slower
         return self.model
 
-    def predict(self, record: Json, explain: bool) -> Json:
+    def predict(self, record: Json, explain: bool) -> Prediction:
         model = self.load()
         return model.predict(record) | (model.explain(record) if explain else {})
 
@@ -64,7 +65,7 @@ class ModelCache:
         with self._lock:
             return [stored for stored, place in self._places.items() if place.model]
 
-    def predict(self, stored: Stored, record: Json, explain: bool = False) -> Json:
+    def predict(self, stored: Stored, record: Json, explain: bool = False) -> Prediction:
         with self._lock:
             place = self._place(stored)
         return place.thread.submit(place.predict, record, explain).result()

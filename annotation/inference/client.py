@@ -15,6 +15,7 @@ from annotation.core.problems import gettext_noop as _
 from annotation.core.splits import digest
 from annotation.inference.cache import Stored
 from annotation.inference.loaded import read_record
+from annotation.kinds.records import Prediction
 from annotation.training.models import Run
 
 TIMEOUT_SECONDS = 60  # the first request may have to wait for a large model to load
@@ -31,7 +32,7 @@ def authorization() -> str:
     return f"Bearer {salted_hmac('marubatsu.predictor', '', algorithm='sha256').hexdigest()}"
 
 
-def predict(run: Run, record: object, explain: bool = False) -> Json:
+def predict(run: Run, record: object, explain: bool = False) -> Prediction:
     """The prediction for a native record, under the labels' present names."""
     kind = run.project.kind
     content = read_record(record, kind.inference)

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 from django.db.models import Q
 
-from annotation.core import Json
 from annotation.core.problems import Problem
 from annotation.core.search import searchable
 from annotation.core.splits import TRAIN
@@ -12,6 +11,7 @@ from annotation.core.text import normalise
 from annotation.datasets.importing import add_records
 from annotation.inference import client
 from annotation.inference.loaded import read_record
+from annotation.kinds.records import Content, Prediction
 from annotation.projects.models import Item, Project
 from annotation.training.models import Run
 
@@ -19,13 +19,13 @@ POOL_ITEMS = 2000
 SEARCHED_LENGTH = 200
 
 
-def try_out(run: Run, turns: Sequence[str]) -> tuple[Json, Json]:
+def try_out(run: Run, turns: Sequence[str]) -> tuple[Content, Prediction]:
     """The content that the turns make, and the run's prediction for it."""
     content = run.project.kind.inference.compose(turns, _pool(run.project))
     return content, client.predict(run, content, explain=True)
 
 
-def _pool(project: Project) -> Iterator[Json]:
+def _pool(project: Project) -> Iterator[Content]:
     """Training items alone, since what is drawn from them may become a training item itself."""
     newest = project.items.filter(split=TRAIN).order_by("-pk")[:POOL_ITEMS]
     yield from newest.values_list("content", flat=True)
@@ -43,11 +43,11 @@ def send_to_annotators(project: Project, record: object) -> tuple[Item, bool]:
     return added, True
 
 
-def _find(project: Project, content: Json) -> Item | None:
+def _find(project: Project, content: Content) -> Item | None:
     """The same item in train. Raises if dev or test holds the text, even withdrawn or masked."""
     kind = project.kind
 
-    def marks(of: Json) -> set[tuple[str, ...]]:
+    def marks(of: Content) -> set[tuple[str, ...]]:
         return {tuple(map(normalise, each)) for each in [[kind.default_group(of)], *kind.passages(of)]}
 
     own, same = marks(content), None

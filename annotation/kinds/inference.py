@@ -5,7 +5,7 @@ from typing import Protocol
 
 from annotation.core import Json
 from annotation.kinds.model_spec import ModelSpec
-from annotation.kinds.records import Content, Prediction, Rename
+from annotation.kinds.records import Content, Prediction, Rename, Row
 
 
 class Renaming(Protocol):
@@ -31,7 +31,7 @@ class Inference(Protocol):
     def content_of(self, record: Json) -> Content:
         """Check a native record, and leave out every label that a model could peek at."""
 
-    def model_input(self, content: Content) -> Json: ...
+    def model_input(self, content: Content) -> Row: ...
 
     # The playground
 

@@ -14,7 +14,7 @@ from annotation.kinds.judgments import Judgments, Verdict
 from annotation.kinds.model_spec import Arm, ModelSpec
 from annotation.kinds.names import Names
 from annotation.kinds.outcomes import Outcomes
-from annotation.kinds.records import Answer, Content, Example, Final, Label, Layout, Prediction, Rename
+from annotation.kinds.records import Answer, Content, Example, Final, Label, Layout, Prediction, Rename, Row
 
 Project = TypeVar("Project", contravariant=True)  # the stored project, which lies in a higher layer
 
@@ -35,7 +35,6 @@ class TaskKind(Protocol[Project]):
     """The captions of the counts in its verdicts."""
     scale: Mapping[str, str] = {}
     """If its labels are ordered: the caption of each, from the worst up."""
-    models: Mapping[str, ModelSpec]
 
     formats: Formats
     analysis: Analysis
@@ -45,6 +44,10 @@ class TaskKind(Protocol[Project]):
     marking: Marking
     names: Names | None = None
     suggestions: Suggestions | None = None
+
+    @property
+    def models(self) -> Mapping[str, ModelSpec]:
+        return self.inference.MODELS
 
     def create_demo(self, project: Project) -> list[Json]:
         """Give a saved project the demo's name, guideline and labels, and return its records."""
@@ -95,7 +98,8 @@ class TaskKind(Protocol[Project]):
 
     # Training
 
-    def model_input(self, content: Content) -> Json: ...
+    def model_input(self, content: Content) -> Row:
+        return self.inference.model_input(content)
 
     def example(self, content: Content, label: Label, keep_unlabelled: bool = False) -> Example:
         """By default without the parts that have no label."""

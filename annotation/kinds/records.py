@@ -18,6 +18,8 @@ Layout: TypeAlias = Any
 """How one person is shown an item."""
 Example: TypeAlias = Any
 """Content and label as one row, to train on or to measure by."""
+Row: TypeAlias = Any
+"""An example or a content with its id, cut into words for a model."""
 Prediction: TypeAlias = Any
 """What a model says about an item."""
 

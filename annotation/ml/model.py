@@ -11,6 +11,7 @@ from annotation.core import Json
 from annotation.core.child_messages import Summary
 from annotation.core.options import parse_options
 from annotation.files.word_vectors import Vectors
+from annotation.kinds.records import Prediction, Row
 from annotation.ml.checkpoints import Checkpoints
 from annotation.ml.events import Report, Reporter, ignore
 from annotation.ml.snapshot import SnapshotFiles
@@ -37,7 +38,7 @@ class Model(torch.nn.Module):
         self.config = config
         """What it took from the data, such as its vocabulary and labels."""
 
-    def predict_each(self, rows: Sequence[Json]) -> Iterator[tuple[int, Json]]:
+    def predict_each(self, rows: Sequence[Row]) -> Iterator[tuple[int, Prediction]]:
         """The position and the prediction of each row, in whatever order is fastest."""
         raise NotImplementedError
 
@@ -60,7 +61,7 @@ def train(trainer: Trainer, params: Mapping[str, object], run: Training) -> tupl
     return trainer.train(parse_options(trainer.PARAMS, params), run)
 
 
-def predict(model: Model, rows: Sequence[Json], report: Report = ignore) -> list[Json]:
+def predict(model: Model, rows: Sequence[Row], report: Report = ignore) -> list[Prediction]:
     """One prediction for each row, in order, at full precision on every device."""
     progress = Reporter(report, "predicting", len(rows))
     found = {}

@@ -5,7 +5,7 @@ from typing import Generic, TypeVar
 
 import torch
 
-from annotation.core import Json
+from annotation.kinds.records import Prediction, Row
 from annotation.ml.batches import by_length
 from annotation.ml.model import Model
 
@@ -28,7 +28,7 @@ class Network(Model, Generic[Example]):
     def device(self) -> torch.device:
         return next(self.parameters()).device
 
-    def encode(self, row: Json) -> Example:
+    def encode(self, row: Row) -> Example:
         """Turn a row, with or without labels, into numbers. Training does it once for each row."""
         raise NotImplementedError
 
@@ -39,10 +39,10 @@ class Network(Model, Generic[Example]):
         """The mean over the examples."""
         raise NotImplementedError
 
-    def predict_batch(self, batch: Sequence[Example]) -> list[Json]:
+    def predict_batch(self, batch: Sequence[Example]) -> list[Prediction]:
         raise NotImplementedError
 
-    def score(self, rows: Sequence[Json], predictions: Sequence[Json]) -> float:
+    def score(self, rows: Sequence[Row], predictions: Sequence[Prediction]) -> float:
         """The figure that picks the epoch to keep: from 0 to 1, and higher is better."""
         raise NotImplementedError
 
@@ -58,7 +58,7 @@ class Network(Model, Generic[Example]):
         """Batches for work that takes no gradients."""
         return by_length([self.length(each) for each in examples], PREDICTION_BATCH, self.batch_words)
 
-    def predict_each(self, rows: Sequence[Json]) -> Iterator[tuple[int, Json]]:
+    def predict_each(self, rows: Sequence[Row]) -> Iterator[tuple[int, Prediction]]:
         examples = [self.encode(row) for row in rows]
         for batch in self.batches(examples):
             yield from zip(batch, self.predict_batch([examples[at] for at in batch]), strict=True)

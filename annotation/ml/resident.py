@@ -6,6 +6,7 @@ from pathlib import Path
 import torch
 
 from annotation.core import Json
+from annotation.kinds.records import Prediction, Row
 from annotation.ml.bundle import load_model
 from annotation.ml.model import load_trainer, predict
 
@@ -14,8 +15,8 @@ class Resident:
     def __init__(self, trainer: str, folder: Path) -> None:
         self.model = load_model(load_trainer(trainer), folder, torch.device("cpu")).eval()
 
-    def predict(self, rows: list[Json]) -> list[Json]:
+    def predict(self, rows: list[Row]) -> list[Prediction]:
         return predict(self.model, rows)
 
-    def explain(self, explainer: str, row: Json) -> Json:
+    def explain(self, explainer: str, row: Row) -> Json:
         return import_module(explainer).explain(self.model, row)

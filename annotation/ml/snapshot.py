@@ -8,14 +8,15 @@ from typing import Self
 
 from annotation.core import Json
 from annotation.files.jsonl import read_jsonl
+from annotation.kinds.records import Row
 
 
 @dataclass(frozen=True)
 class SnapshotFiles:
     """All that training may see, which leaves out the test split."""
 
-    train: list[Json]
-    dev: list[Json]
+    train: list[Row]
+    dev: list[Row]
     labels: Json
     corpus: Path | None = None
 
@@ -26,7 +27,7 @@ class SnapshotFiles:
         corpus = folder / "corpus.jsonl"
         return cls(train, dev, labels, corpus if corpus.exists() else None)
 
-    def dialogues(self) -> Iterator[list[Json]]:
+    def dialogues(self) -> Iterator[list[Row]]:
         """The turns of each unlabelled dialogue, streamed."""
         if self.corpus:
             with self.corpus.open(encoding="utf-8") as file:

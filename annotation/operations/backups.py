@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path, PurePosixPath
 from tempfile import NamedTemporaryFile
-from typing import IO
+from typing import IO, TypedDict
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
 
 from django.conf import settings
@@ -40,14 +40,21 @@ _LEFT_OUT = ("checkpoints/", sweeping.OWNER_FILE)  # checkpoints are large, and 
 _UNFINISHED = ".marubatsu-"
 
 
-def back_up(path: Path, progress: Progress) -> Json:
+class Summary(TypedDict):
+    made_at: str
+    rows: int
+    files: int
+    missing: list[str]
+    """The runs and word vectors whose files the storage lacks."""
+
+
+def back_up(path: Path, progress: Progress) -> Summary:
     summary = write_backup(path, progress)
     log_action(None, Action.BACK_UP, detail=path.name)
     return summary
 
 
-def write_backup(path: Path, progress: Progress) -> Json:
-    """`missing` in the summary lists the runs and word vectors whose files the storage lacks."""
+def write_backup(path: Path, progress: Progress) -> Summary:
     path = path.resolve()
     with located(file=str(path)):
         require_contents()
@@ -69,7 +76,7 @@ def write_backup(path: Path, progress: Progress) -> Json:
 
 def write_archive(
     file: IO[bytes], needed_folders: Callable[[], dict[str, str]], progress: Progress
-) -> Json | None:
+) -> Summary | None:
     """None if a run or word vectors were deleted meanwhile, so that its rows may name files that it lacks.
 
     The tables come first: a file is whole before a row names it, and its row goes before it does.
@@ -98,7 +105,7 @@ def write_archive(
         if needed.keys() - needed_folders().keys():
             return None
         saved = {str(folder) for name in names for folder in PurePosixPath(name).parents}
-        summary = {
+        summary: Summary = {
             "made_at": timezone.now().isoformat(),
             "rows": rows,
             "files": len(_files_in(archive)),
@@ -162,7 +169,7 @@ def with_settings(problem: Problem) -> Problem:
     return problem
 
 
-def missing_files(summary: Json) -> Problem:
+def missing_files(summary: Summary) -> Problem:
     problem = Problem(
         "The files of these runs or word vectors are missing, so earlier backups stay as they are: {names}. "
         "If they are lost, delete those.",

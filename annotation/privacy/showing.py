@@ -10,6 +10,7 @@ from annotation.core.batches import batched
 from annotation.core.personal.choices import Choices
 from annotation.core.personal.record_names import names_in, names_scored, renamed, rescored
 from annotation.files.made_ids import has_hash
+from annotation.kinds.records import Example, Prediction, Row
 from annotation.privacy.pseudonyms import aliases_of
 from annotation.privacy.screening import choices_of
 from annotation.projects.models import Item, Project
@@ -41,18 +42,18 @@ class Veil:
         aliases = self._aliases(names_in(record))
         return renamed(record, aliases) if aliases else record
 
-    def texts(self, row: Json) -> Json:
+    def texts(self, row: Row) -> Row:
         """For figures: its id and its words stay as they were."""
         return _masked(row, self.choices) if self.choices.hidden else row
 
-    def example(self, row: Json) -> Json:
+    def example(self, row: Example) -> Example:
         shown = self.texts(row)
         tokenised = self.project.kind.model_input(shown) if shown != row else {}
         if self.choices.hidden and (group := row.get("group")):  # a hash of a text, or of a name
             shown = shown | {"group": aliases_of(self.project, [group])[group]}
         return self.record(shown | tokenised) | {"id": self.id(row["id"])}
 
-    def prediction(self, row: Json) -> Json:
+    def prediction(self, row: Prediction) -> Prediction:
         return rescored(self.texts(row), self._aliases(names_scored(row))) | {"id": self.id(row["id"])}
 
     def _aliases(self, names: Iterable[str]) -> dict[str, str]:

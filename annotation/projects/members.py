@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django.http import Http404
 from django.utils import timezone
 
@@ -44,10 +44,13 @@ def membership(user: User, slug: str) -> Member | None:
 
 @transaction.atomic
 def add_member(project: Project, user: User, role: str) -> Member:
+    """Or let them back in, with that role. Someone who is rejected stays suspended."""
     if role == Role.RESEARCHER:
         User.objects.filter(pk=user.pk).update(can_create_projects=True)
-    details = {"name": user.username, "role": role, "active": True}
-    return Member.objects.update_or_create(project=project, user=user, defaults=details)[0]
+    member = project.members.get_or_create(user=user, defaults={"name": user.username, "role": role})[0]
+    Member.objects.filter(pk=member.pk).update(name=user.username, role=role, active=~F("rejected"))
+    member.refresh_from_db(fields=["name", "role", "active", "rejected"])
+    return member
 
 
 def invite(project: Project, role: str, days: int) -> str:

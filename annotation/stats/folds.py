@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from annotation.core import Json
 from annotation.core.problems import Problem
+from annotation.core.splits import Grouped
 
 
-def deal_folds(rows: Sequence[Json], count: int) -> list[tuple[list[Json], list[Json]]]:
+def deal_folds(rows: Sequence[Grouped], count: int) -> list[tuple[list[Grouped], list[Grouped]]]:
     """For each fold, the other rows and its own. The largest groups are dealt first, in turn."""
     sizes = Counter(row["group"] for row in rows)
     if len(sizes) < count:

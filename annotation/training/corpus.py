@@ -14,6 +14,7 @@ from annotation.files.jsonl import write_jsonl
 from annotation.files.sources import Source
 from annotation.jobs.attempts import Progress
 from annotation.kinds.protocol import TaskKind
+from annotation.kinds.records import Content
 
 COMMONPLACE = 5
 """A passage found in more different dialogues than this is a greeting or the like, and identifies none."""
@@ -22,7 +23,7 @@ COMMONPLACE = 5
 def write_corpus(
     source: Source,
     kind: TaskKind,
-    held: Sequence[tuple[str, Json]],
+    held: Sequence[tuple[str, Content]],
     path: Path,
     progress: Progress,
     mask: Callable[[str], str] = str,
@@ -47,7 +48,7 @@ def _masked(source: Source, mask: Callable[[str], str]) -> Iterator[Dialogue]:
 
 
 def _find(
-    corpus: Iterable[Dialogue], kind: TaskKind, held: Sequence[tuple[str, Json]], progress: Progress
+    corpus: Iterable[Dialogue], kind: TaskKind, held: Sequence[tuple[str, Content]], progress: Progress
 ) -> tuple[set[int], int]:
     """The positions of the dialogues that have a held item's group as their id, or one of its passages."""
     groups = {group for group, _ in held}

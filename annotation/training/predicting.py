@@ -2,16 +2,16 @@
 
 from collections.abc import Iterable
 
-from annotation.core import Json
 from annotation.core.child_messages import PredictRequest
 from annotation.files.jsonl import read_jsonl, write_jsonl
 from annotation.jobs import storage
 from annotation.jobs.attempts import Progress
+from annotation.kinds.records import Content, Prediction
 from annotation.training.child import run_child
 from annotation.training.models import Run
 
 
-def predict(run: Run, contents: Iterable[Json], progress: Progress) -> list[Json]:
+def predict(run: Run, contents: Iterable[Content], progress: Progress) -> list[Prediction]:
     """One prediction for each item's content, which comes with its `id`. Labels have their present names."""
     kind = run.project.kind
     with storage.scratch() as folder:

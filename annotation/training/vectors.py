@@ -25,6 +25,7 @@ from annotation.jobs.attempts import Progress
 from annotation.jobs.declaring import Task
 from annotation.jobs.models import GPU, Job
 from annotation.jobs.storage import StoredFile
+from annotation.kinds.records import Row
 from annotation.kinds.vector_params import PRESETS, VectorParams
 from annotation.privacy.screening import choices_of
 from annotation.projects.models import Project
@@ -67,7 +68,7 @@ def train_vectors(
     return _train(Vectors(project=project, name=name), shown, params, seed, progress)
 
 
-def vectors_for_study(run: Run, training_rows: Sequence[Json], progress: Progress) -> Vectors:
+def vectors_for_study(run: Run, training_rows: Sequence[Row], progress: Progress) -> Vectors:
     """The vectors of a study that was given none: an earlier run's, else new ones from train."""
     if made := Vectors.objects.filter(run__study=run.study).first():
         return made

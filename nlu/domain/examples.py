@@ -1,11 +1,11 @@
 """An utterance as the models see it."""
 
-from annotation.core import Json
 from annotation.core.tokens import analyse
+from nlu.domain.rows import Input
 from nlu.domain.types import Content
 
 
-def model_input(content: Content) -> Json:
+def model_input(content: Content) -> Input:
     """Tokenise from the text alone: cutting at gold edges would give the answer away."""
     tokens = analyse(content["text"])
     return {

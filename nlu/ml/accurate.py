@@ -16,6 +16,7 @@ from annotation.ml.model import Model, Training
 from annotation.ml.network import rise_and_fall
 from annotation.ml.phases import phase
 from nlu.domain.params import ACCURATE, AccurateParams, FastParams
+from nlu.domain.rows import Row
 from nlu.ml.bags import BagEmbedding, Bags
 from nlu.ml.fast import SPREAD, FastTagger, train_fast
 from nlu.ml.features import word_features
@@ -53,7 +54,7 @@ class EncoderTagger(Tagger):
     def pace(self, done: float) -> float:
         return rise_and_fall(done)
 
-    def read(self, row: Json) -> tuple[Bags, Reading]:
+    def read(self, row: Row) -> tuple[Bags, Reading]:
         return self.features.encode(word_features(row)), cut(self.encoder, row)
 
     def length(self, example: Utterance) -> int:

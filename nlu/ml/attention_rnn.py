@@ -15,7 +15,9 @@ from annotation.ml.model import Model, Training
 from annotation.ml.network import Network
 from annotation.ml.vocabulary import UNKNOWN, by_frequency, pad
 from nlu.domain.params import ATTENTION_RNN, AttentionRnnParams
+from nlu.domain.rows import Row
 from nlu.domain.spans import Offsets
+from nlu.domain.types import Prediction
 from nlu.ml.attention import RecurrentAttention
 from nlu.ml.embedding import WordEmbedding
 from nlu.ml.scheme import UNLABELLED, Scheme, dev_score, learn_labels
@@ -54,7 +56,7 @@ class AttentionRnn(Network[Utterance]):
         self.to_intent = nn.Linear(4 * params.hidden_size, max(1, len(self.scheme.intents)))
         self.to_tag = nn.Linear(4 * params.hidden_size, len(self.scheme.tags))
 
-    def encode(self, row: Json) -> Utterance:
+    def encode(self, row: Row) -> Utterance:
         words = self.embedding.vocabulary.encode(row["words"])
         tags = self.scheme.tag_targets(row) or [UNLABELLED]
         return Utterance(words, row["tokens"], self.scheme.intent_target(row), tags)
@@ -90,14 +92,14 @@ class AttentionRnn(Network[Utterance]):
             loss = loss + self.params.embedding_penalty * self.embedding.drift()
         return loss
 
-    def predict_batch(self, batch: Sequence[Utterance]) -> list[Json]:
+    def predict_batch(self, batch: Sequence[Utterance]) -> list[Prediction]:
         intents, tags = (logits.log_softmax(-1).cpu().numpy() for logits in self(batch))
         return [
             self.scheme.decode(each.tokens, intents[at], tags[at, : len(each.tokens)])
             for at, each in enumerate(batch)
         ]
 
-    def score(self, rows: Sequence[Json], predictions: Sequence[Json]) -> float:
+    def score(self, rows: Sequence[Row], predictions: Sequence[Prediction]) -> float:
         return dev_score(rows, predictions)
 
 

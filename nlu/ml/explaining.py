@@ -5,13 +5,14 @@ from torch import Tensor
 
 from annotation.core import Json
 from annotation.ml.model import Model
+from nlu.domain.rows import Row
 from nlu.ml.attention_rnn import AttentionRnn
 
 MOST_WORDS = 60
 
 
 @torch.inference_mode()
-def explain(model: Model, row: Json) -> Json:
+def explain(model: Model, row: Row) -> Json:
     """The paper's α(i,k), with a row for each word i; None for a text too long to show."""
     if not isinstance(model, AttentionRnn):
         return {}

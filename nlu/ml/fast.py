@@ -18,6 +18,7 @@ from annotation.ml.network import rise_and_fall
 from annotation.ml.phases import phase
 from annotation.ml.vocabulary import Vocabulary, pad
 from nlu.domain.params import FAST, FastParams
+from nlu.domain.rows import Row
 from nlu.ml.bags import BagEmbedding, Bags, commonest
 from nlu.ml.features import word_features
 from nlu.ml.linear_tagger import LinearTagger, learn_linear_features
@@ -66,7 +67,7 @@ class FastTagger(Tagger):
     def pace(self, done: float) -> float:
         return rise_and_fall(done)
 
-    def read(self, row: Json) -> Words:
+    def read(self, row: Row) -> Words:
         return Words(self.features.encode(word_features(row)), self.vocabulary.encode(row["words"]))
 
     def forward(self, batch: Sequence[Words]) -> tuple[Tensor, Tensor]:

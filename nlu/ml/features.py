@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import groupby, pairwise
 
-from annotation.core import Json
+from nlu.domain.rows import Row
 
 EDGE = " "
 
 
-def word_features(row: Json) -> list[list[str]]:
+def word_features(row: Row) -> list[list[str]]:
     """Each word on its own: its spelling, its grammar, the gazetteer's hints and any space before it."""
     ends = [0, *(end for _, end in row["tokens"])]
     return [
@@ -21,7 +21,7 @@ def word_features(row: Json) -> list[list[str]]:
     ]
 
 
-def window_features(row: Json) -> list[list[str]]:
+def window_features(row: Row) -> list[list[str]]:
     """Each word with its neighbours, for a model that cannot look round by itself."""
     words = [EDGE] * 3 + row["words"] + [EDGE] * 3
     parts = [EDGE] * 3 + [part for part, _, _ in row["grammar"]] + [EDGE] * 3
@@ -36,7 +36,7 @@ def window_features(row: Json) -> list[list[str]]:
     return windows
 
 
-def utterance_features(row: Json) -> list[str]:
+def utterance_features(row: Row) -> list[str]:
     text = EDGE + "".join(row["words"]) + EDGE
     lemmas = [lemma for _, lemma, _ in row["grammar"]]
     readings = "".join(reading for _, _, reading in row["grammar"])

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from annotation.core import Json
+from nlu.domain.rows import Row
 
 LONGEST = 8
 """The longest phrase, in words."""
@@ -14,7 +14,7 @@ Gazetteer = dict[str, dict[str, int]]
 """For each phrase, how often it fills each slot."""
 
 
-def learn_gazetteer(rows: Sequence[Json]) -> Gazetteer:
+def learn_gazetteer(rows: Sequence[Row]) -> Gazetteer:
     occurrences = [occurrence for row in rows for occurrence in _occurrences(row)]
     values = {phrase for phrase, label in occurrences if label != ANYWHERE}
     gazetteer: Gazetteer = {}
@@ -23,7 +23,7 @@ def learn_gazetteer(rows: Sequence[Json]) -> Gazetteer:
     return gazetteer
 
 
-def find_hints(gazetteer: Gazetteer, row: Json, *, learned: bool = False) -> list[list[str]]:
+def find_hints(gazetteer: Gazetteer, row: Row, *, learned: bool = False) -> list[list[str]]:
     """For each word, the known values that it is part of.
 
     A row that the gazetteer has `learned` is left out of the counts, or a tagger would trust hints blindly.
@@ -46,7 +46,7 @@ def find_hints(gazetteer: Gazetteer, row: Json, *, learned: bool = False) -> lis
     return hints
 
 
-def _occurrences(row: Json) -> Iterator[tuple[str, str]]:
+def _occurrences(row: Row) -> Iterator[tuple[str, str]]:
     if row.get("slots") is None:
         return
     labels = {(slot["start"], slot["end"]): slot["label"] for slot in row["slots"]}

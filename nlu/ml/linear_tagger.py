@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from annotation.core import Json
+from nlu.domain.rows import Row
 from nlu.ml.bags import BagEmbedding, Bags, commonest
 from nlu.ml.features import utterance_features, window_features
 from nlu.ml.tagger import Tagger
@@ -25,7 +26,7 @@ class LinearParams:
     label_smoothing: float = 0.0
 
 
-def learn_linear_features(rows: Sequence[Json]) -> Json:
+def learn_linear_features(rows: Sequence[Row]) -> Json:
     windows = (bag for row in rows for bag in window_features(row))
     return {
         "utterance_features": commonest(map(utterance_features, rows), MOST_FEATURES),
@@ -45,7 +46,7 @@ class LinearTagger(Tagger):
     def pace(self, done: float) -> float:
         return 1 - done
 
-    def read(self, row: Json) -> tuple[Bags, Bags]:
+    def read(self, row: Row) -> tuple[Bags, Bags]:
         return self.to_intent.encode([utterance_features(row)]), self.to_tags.encode(window_features(row))
 
     def forward(self, batch: Sequence[tuple[Bags, Bags]]) -> tuple[Tensor, Tensor]:

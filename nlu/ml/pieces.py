@@ -11,8 +11,8 @@ from torch.nn import functional as F
 from torch.nn.utils.rnn import pad_sequence
 from torch.utils.checkpoint import checkpoint
 
-from annotation.core import Json
 from annotation.ml.encoder import Encoder, Framed
+from nlu.domain.rows import Row
 
 WINDOW = 128
 WINDOWS_AT_ONCE = 16
@@ -28,7 +28,7 @@ class Reading(NamedTuple):
         return sum(len(window.ids) for window in self.windows)
 
 
-def cut(encoder: Encoder, row: Json) -> Reading:
+def cut(encoder: Encoder, row: Row) -> Reading:
     """The text is split as in pretraining, so a piece may reach over several words."""
     ids, offsets = encoder.split(row["text"])
     room = min(WINDOW, encoder.room)

@@ -7,7 +7,9 @@ import numpy as np
 from annotation.core import Json
 from annotation.ml.snapshot import SnapshotFiles
 from nlu.domain.metrics import score_predictions
+from nlu.domain.rows import Row
 from nlu.domain.spans import OUTSIDE, Offsets, Span, as_slots, as_spans, from_tags, to_tags
+from nlu.domain.types import Prediction
 from nlu.ml.likely_spans import likely_spans
 
 UNLABELLED = -100
@@ -22,7 +24,7 @@ def learn_labels(snapshot: SnapshotFiles) -> Json:
     return {"intents": sorted(intents), "slots": {slot: ties.get(slot, []) for slot in sorted(slots)}}
 
 
-def dev_score(rows: Sequence[Json], predictions: Sequence[Json]) -> float:
+def dev_score(rows: Sequence[Row], predictions: Sequence[Prediction]) -> float:
     """The mean of intent accuracy and slot F1, or whichever of them can be scored."""
     metrics = score_predictions(zip(rows, predictions, strict=True))
     figures = [metrics[name] for name in ("intent_accuracy", "slot_f1") if metrics[name] is not None]
@@ -37,16 +39,16 @@ class Scheme:
         self._intent_numbers = {intent: number for number, intent in enumerate(intents)}
         self._tag_numbers = {tag: number for number, tag in enumerate(self.tags)}
 
-    def intent_target(self, row: Json) -> int:
+    def intent_target(self, row: Row) -> int:
         return self._intent_numbers.get(row.get("intent", ""), UNLABELLED)
 
-    def tag_targets(self, row: Json) -> list[int]:
+    def tag_targets(self, row: Row) -> list[int]:
         if row.get("slots") is None:
             return [UNLABELLED] * len(row["tokens"])
         tags = to_tags(row["tokens"], as_spans(row["slots"]))
         return [self._tag_numbers.get(tag, UNLABELLED) for tag in tags]
 
-    def decode(self, tokens: Offsets, intents: np.ndarray, tags: np.ndarray) -> Json:
+    def decode(self, tokens: Offsets, intents: np.ndarray, tags: np.ndarray) -> Prediction:
         """The likeliest intent, then the likeliest valid tags that it allows, from log-probabilities."""
         intent, allowed = self._likeliest(intents)
         path, likelihood = best_path(np.where(allowed, tags, -np.inf))
@@ -54,7 +56,7 @@ class Scheme:
         confidence = np.exp(likelihood + (intents.max() if self.intents else 0))
         return _prediction(intent, spans, float(confidence), np.exp(intents) if self.intents else np.ones(1))
 
-    def choose(self, tokens: Offsets, intents: np.ndarray, marginals: np.ndarray) -> Json:
+    def choose(self, tokens: Offsets, intents: np.ndarray, marginals: np.ndarray) -> Prediction:
         """The likeliest intent, then the likely spans that it allows, from a CRF's probabilities."""
         intent, allowed = self._likeliest(intents)
         chances, labels, spans = marginals[: len(tokens), 0].copy(), list(self.slots), []
@@ -71,7 +73,9 @@ class Scheme:
         return intent, np.array([True, *np.repeat(allowed, 2)])
 
 
-def _prediction(intent: str | None, spans: Sequence[Span], confidence: float, intents: np.ndarray) -> Json:
+def _prediction(
+    intent: str | None, spans: Sequence[Span], confidence: float, intents: np.ndarray
+) -> Prediction:
     """`intent_chances` are those of the two likeliest intents."""
     chances = np.sort(np.append(intents, 0))[:-3:-1].tolist()
     return {"intent": intent, "slots": as_slots(spans), "confidence": confidence, "intent_chances": chances}

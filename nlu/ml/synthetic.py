@@ -4,6 +4,8 @@ from itertools import accumulate
 from random import Random
 
 from annotation.core import Json
+from nlu.domain.rows import Input, Row
+from nlu.domain.types import Slot
 
 LABELS: Json = {"intents": ["go", "forecast"], "slots": {"from": ["go"], "to": ["go"], "in": ["forecast"]}}
 CITIES = [f"city{number}" for number in range(12)]
@@ -11,7 +13,7 @@ FILLERS = [f"word{number}" for number in range(30)]
 WORDS = [*LABELS["intents"], *LABELS["slots"], *CITIES, *FILLERS]
 
 
-def make_row(random: Random, name: str) -> Json:
+def make_row(random: Random, name: str) -> Row:
     intent = random.choice(LABELS["intents"])
     words = random.choices(FILLERS, k=random.randint(0, 4))
     places = {}
@@ -22,10 +24,10 @@ def make_row(random: Random, name: str) -> Json:
             words += [*city, slot]
     words.append(intent)
     tokens = [[end - len(word), end] for word, end in zip(words, accumulate(map(len, words)), strict=True)]
-    slots = [
+    slots: list[Slot] = [
         {"start": tokens[first][0], "end": tokens[last][1], "label": slot}
         for slot, (first, last) in places.items()
     ]
     grammar = [["noun", word, word] for word in words]
-    content = {"text": "".join(words), "tokens": tokens, "words": words, "grammar": grammar}
+    content: Input = {"text": "".join(words), "tokens": tokens, "words": words, "grammar": grammar}
     return {"id": name, "group": name, **content, "intent": intent, "slots": slots}

@@ -12,6 +12,8 @@ from annotation.core import Json
 from annotation.ml.model import Training
 from annotation.ml.network import Network
 from annotation.ml.vocabulary import pad
+from nlu.domain.rows import Row
+from nlu.domain.types import Prediction
 from nlu.ml.crf import Crf
 from nlu.ml.gazetteer import find_hints, learn_gazetteer
 from nlu.ml.scheme import UNLABELLED, Scheme, dev_score, learn_labels
@@ -22,7 +24,7 @@ CRF_RATE = 5
 
 
 class Utterance(NamedTuple):
-    row: Json
+    row: Row
     inputs: Any
     intent: int
     tags: list[int]
@@ -49,7 +51,7 @@ class Tagger(Network[Utterance]):
         self.crf = Crf(self.intent_count, self.tag_count)
         self.adviser = adviser.requires_grad_(False) if adviser else None
 
-    def read(self, row: Json) -> Any:
+    def read(self, row: Row) -> Any:
         """The inputs of `forward`, from a row that has its hints."""
         raise NotImplementedError
 
@@ -57,7 +59,7 @@ class Tagger(Network[Utterance]):
         """The logits of the intents, (batch, intents), and the scores of the tags, (batch, words, tags)."""
         raise NotImplementedError
 
-    def encode(self, row: Json) -> Utterance:
+    def encode(self, row: Row) -> Utterance:
         if "hints" not in row:
             row = row | {"hints": find_hints(self.config["gazetteer"], row)}
         tags = self.scheme.tag_targets(row) or [UNLABELLED]
@@ -76,7 +78,7 @@ class Tagger(Network[Utterance]):
         loss = cross_entropy(logits, intents, reduction="sum", label_smoothing=self.params.label_smoothing)
         return (loss + self.crf.loss(scores, self._present(batch), intents, tags)) / len(batch)
 
-    def predict_batch(self, batch: Sequence[Utterance]) -> list[Json]:
+    def predict_batch(self, batch: Sequence[Utterance]) -> list[Prediction]:
         logits, taggings = self._opinions([each.row for each in batch], [each.inputs for each in batch])
         intents, present = logits.softmax(-1), self._present(batch)
         # Slots are often right though the intent is wrong, so they are weighed over the likeliest few.
@@ -89,10 +91,10 @@ class Tagger(Network[Utterance]):
         found = zip(batch, intents.cpu().numpy(), torch.stack(votes).sum(0).cpu().numpy(), strict=True)
         return [self.scheme.choose(each.row["tokens"], intent, tags) for each, intent, tags in found]
 
-    def score(self, rows: Sequence[Json], predictions: Sequence[Json]) -> float:
+    def score(self, rows: Sequence[Row], predictions: Sequence[Prediction]) -> float:
         return dev_score(rows, predictions)
 
-    def _opinions(self, rows: list[Json], inputs: list[Any]) -> tuple[Tensor, list[Tagging]]:
+    def _opinions(self, rows: list[Row], inputs: list[Any]) -> tuple[Tensor, list[Tagging]]:
         """The intents' logits as the whole panel sees them, and each member's scores for the tags."""
         logits, scores = self(inputs)
         if not self.adviser:

@@ -8,6 +8,7 @@ from annotation.core.problems import gettext_noop as _
 from annotation.kinds.analysis import Background, Figure, Tally
 from ranking.domain.metrics import (
     DEPTHS,
+    MeanAveragePrecision,
     Ranked,
     map_of,
     ndcg,
@@ -98,7 +99,7 @@ def metrics(totals: Tally, pairs: Iterable[tuple[Example, Prediction]]) -> Json:
     return map_of(totals) | {"spearman": spearman(ours, peoples)}
 
 
-def floor(totals: Tally) -> Json:
+def floor(totals: Tally) -> MeanAveragePrecision:
     """The MAP of a random order, which depends only on the contexts' shapes."""
     shapes = {key: count for key, (count, _) in totals.items() if key[0] == "shape"}
     return random_order(

@@ -3,8 +3,8 @@
 from itertools import groupby
 from typing import Any
 
-from annotation.core import Json
 from annotation.core.tokens import words
+from ranking.domain.rows import Input, Utterance
 from ranking.domain.types import (
     Candidate,
     Content,
@@ -13,13 +13,13 @@ from ranking.domain.types import (
 )
 
 
-def model_input(content: Content) -> Json:
+def model_input(content: Content) -> Input:
     """Tokenise a context and its candidates. `turns` alternate and end with the user's."""
-    turns = []
+    turns: list[Utterance] = []
     for _, run in groupby(content["context"], key=lambda turn: turn["speaker"]):
         texts = [turn["text"] for turn in run]
         turns.append({"text": " ".join(texts), "words": [word for text in texts for word in words(text)]})
-    candidates = [{**_without_source(each), "words": words(each["text"])} for each in content["candidates"]]
+    candidates = [_without_source(each) | {"words": words(each["text"])} for each in content["candidates"]]
     return {"turns": turns, "candidates": candidates}
 
 

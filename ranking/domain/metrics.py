@@ -8,8 +8,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 from math import log2
 from statistics import correlation
+from typing import TypedDict
 
-from annotation.core import Json
 from annotation.kinds.analysis import Tally, count, ratio, total
 
 DEPTHS = range(1, 11)
@@ -42,7 +42,14 @@ def tally_precisions(ranked: Ranked) -> Tally:
     return {(f"map@{n}",): (value, 1) for n, value in zip(DEPTHS, average_precisions(ranked), strict=True)}
 
 
-def map_of(totals: Tally) -> Json:
+class MeanAveragePrecision(TypedDict):
+    map: dict[str, float | None]
+    """By depth."""
+    contexts: int
+    contexts_without_correct: int
+
+
+def map_of(totals: Tally) -> MeanAveragePrecision:
     """MAP@n over the contexts that have a correct candidate; the others are only counted."""
     return {
         "map": {str(depth): ratio(totals, f"map@{depth}") for depth in DEPTHS},
@@ -51,11 +58,11 @@ def map_of(totals: Tally) -> Json:
     }
 
 
-def mean_average_precision(contexts: Iterable[Ranked]) -> Json:
+def mean_average_precision(contexts: Iterable[Ranked]) -> MeanAveragePrecision:
     return map_of(total(map(tally_precisions, contexts)))
 
 
-def random_order(shapes: Mapping[tuple[int, int], int]) -> Json:
+def random_order(shapes: Mapping[tuple[int, int], int]) -> MeanAveragePrecision:
     """The exact expectation of a shuffle, which is what scores that all tie come to.
 
     `shapes` counts the contexts by their numbers of candidates and of correct ones.

@@ -19,6 +19,7 @@ from annotation.ml.model import Model, Training
 from annotation.ml.phases import phase
 from annotation.ml.vocabulary import pad
 from ranking.domain.params.recommended import ACCURATE, AccurateParams
+from ranking.domain.rows import Row
 from ranking.ml.combiner import Combiner, Evidence, gather, sample
 from ranking.ml.grams import GramTable, grams_of
 from ranking.ml.lists import Context, Words
@@ -52,7 +53,7 @@ class Accurate(Ranker):
         self.register_buffer("centres", torch.zeros(len(DEPTHS), width))
         self.register_buffer("share", torch.zeros(()))
 
-    def score_each(self, rows: Sequence[Json]) -> Iterator[tuple[int, list[float]]]:
+    def score_each(self, rows: Sequence[Row]) -> Iterator[tuple[int, list[float]]]:
         examples = [self.tuned.encode(row) for row in rows]
         for places in self.tuned.batches(examples):
             general, tuned = self._score_both([rows[at] for at in places], [examples[at] for at in places])
@@ -96,7 +97,7 @@ class Accurate(Ranker):
             progress.advance(len(batch))
         self.share.copy_(shares[losses.argmin()])
 
-    def _score_both(self, rows: Sequence[Json], batch: Sequence[Context]) -> tuple[Tensor, Tensor]:
+    def _score_both(self, rows: Sequence[Row], batch: Sequence[Context]) -> tuple[Tensor, Tensor]:
         vectors = {
             words: vector for chunk in self.tuned.chunks(batch) for words, vector in self._read(chunk).items()
         }
@@ -123,7 +124,7 @@ class Accurate(Ranker):
         means = (states * present[:, None, :, None]).sum(2) / present.sum(1)[:, None, None]
         return dict(zip(chunk, (means - self.centres).cpu(), strict=True))
 
-    def _gather(self, row: Json, example: Context, vectors: dict[Words, Tensor]) -> Evidence:
+    def _gather(self, row: Row, example: Context, vectors: dict[Words, Tensor]) -> Evidence:
         latest = (example.turns[:1] * MATCHED_TURNS + example.turns)[: -1 - MATCHED_TURNS : -1]
         said = torch.stack([vectors[each] for each in latest + [reply.words for reply in example.replies]])
         turns, replies = normalize(said, dim=-1).split([len(latest), len(example.replies)])

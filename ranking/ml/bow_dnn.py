@@ -13,6 +13,7 @@ from annotation.core.child_messages import Summary
 from annotation.ml.model import Model, Training
 from annotation.ml.vocabulary import pad
 from ranking.domain.params.paper import BOW_DNN, BowDnnParams
+from ranking.domain.rows import Row, Utterance
 from ranking.ml.grams import Bags
 from ranking.ml.ranker import RankingNetwork, as_rows, score_scale, targets_of
 
@@ -46,8 +47,8 @@ class BowDnn(RankingNetwork[Bagged]):
             nn.init.normal_(layer.weight, std=(2 * (1 - params.dropout) / size) ** 0.5)
             self.rest.extend([nn.ReLU(), nn.Dropout(params.dropout), layer])
 
-    def encode(self, row: Json) -> Bagged:
-        def bag(part: int, utterances: list[Json]) -> np.ndarray:
+    def encode(self, row: Row) -> Bagged:
+        def bag(part: int, utterances: Sequence[Utterance]) -> np.ndarray:
             known = {self.numbers.get(word, -1) for each in utterances for word in each["words"]} - {-1}
             return part * len(self.numbers) + np.array(sorted(known), np.int32)
 

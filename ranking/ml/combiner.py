@@ -11,9 +11,9 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, normalize, pad
 
-from annotation.core import Json
 from annotation.ml.events import Reporter
 from annotation.ml.model import Training
+from ranking.domain.rows import Row
 from ranking.ml.cues import CUES, SLOTS, cues_of, wording_of
 from ranking.ml.grams import GramTable, OnCpu, grams_of
 from ranking.ml.ranker import targets_of
@@ -41,7 +41,7 @@ class Evidence(NamedTuple):
     """The wording is sparse: each candidate has `sizes` of these slots and values."""
 
 
-def gather(row: Json, table: GramTable, matches: Tensor, vectors: Tensor | None = None) -> Evidence:
+def gather(row: Row, table: GramTable, matches: Tensor, vectors: Tensor | None = None) -> Evidence:
     """`vectors` are those of the last turn and then of each candidate."""
     turns, replies = row["turns"], row["candidates"]
     grams = [grams_of(reply) for reply in replies]
@@ -54,7 +54,7 @@ def gather(row: Json, table: GramTable, matches: Tensor, vectors: Tensor | None 
     )
 
 
-def sample(run: Training) -> list[Json]:
+def sample(run: Training) -> list[Row]:
     """The training contexts that a combiner learns from: whole groups, up to MAX_CANDIDATES."""
     rows = run.snapshot.train
     groups = list(dict.fromkeys(row["group"] for row in rows))
@@ -87,7 +87,7 @@ class Combiner(OnCpu):
     def forward(self, evidence: Evidence) -> Tensor:
         return _logits(self._expand(evidence), evidence, self.dense, self.wording, self.bilinear)
 
-    def fit(self, rows: Sequence[Json], gathered: Sequence[Evidence], run: Training) -> None:
+    def fit(self, rows: Sequence[Row], gathered: Sequence[Evidence], run: Training) -> None:
         evidence = Evidence(*map(torch.cat, zip(*gathered, strict=True)))
         self.centre, self.spread = evidence.figures.mean(0), evidence.figures.std(0, correction=0) + 0.01
         # With fewer candidates than landmarks, some are taken twice.

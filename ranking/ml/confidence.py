@@ -1,23 +1,29 @@
 """From scores on any scale to the chance that the top candidate is correct."""
 
 from collections.abc import Sequence
+from typing import TypedDict
 
 import numpy as np
 
-from annotation.core import Json
 
-UNFITTED: Json = {"centre": 0.0, "spread": 1.0, "weights": [0.0, 0.0, 0.0]}
+class Curve(TypedDict):
+    centre: float
+    spread: float
+    weights: list[float]
+
+
+UNFITTED: Curve = {"centre": 0.0, "spread": 1.0, "weights": [0.0, 0.0, 0.0]}
 _PENALTY = 1.0
 
 
-def confidence(scores: Sequence[float], curve: Json) -> float:
+def confidence(scores: Sequence[float], curve: Curve) -> float:
     return float(_sigmoid(_evidence(scores, curve) @ curve["weights"]))
 
 
-def fit_curve(lists: Sequence[Sequence[float]], correct: Sequence[Sequence[bool]]) -> Json:
+def fit_curve(lists: Sequence[Sequence[float]], correct: Sequence[Sequence[bool]]) -> Curve:
     """A logistic regression on held-out lists. Its penalty keeps a handful of them from giving certainty."""
     pooled = np.concatenate(lists)
-    curve = {"centre": float(pooled.mean()), "spread": float(pooled.std()) or 1.0}
+    curve = Curve(centre=float(pooled.mean()), spread=float(pooled.std()) or 1.0, weights=[])
     evidence = np.array([_evidence(scores, curve) for scores in lists])
     # Candidates that tie at the top share the outcome.
     hits = [
@@ -31,7 +37,7 @@ def fit_curve(lists: Sequence[Sequence[float]], correct: Sequence[Sequence[bool]
     return curve | {"weights": weights.tolist()}
 
 
-def _evidence(scores: Sequence[float], curve: Json) -> np.ndarray:
+def _evidence(scores: Sequence[float], curve: Curve) -> np.ndarray:
     """A constant, the top score, and its lead over the second, which a lone candidate does not have."""
     top = (np.sort(scores)[-2:] - curve["centre"]) / curve["spread"]
     return np.array([1, top[-1], top[-1] - top[0]])

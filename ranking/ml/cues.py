@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from annotation.core import Json
+from ranking.domain.rows import Utterance
 from ranking.ml.grams import ENDING, FAMILIES, WORD, GramTable, family_of, grams_of
 
 TURNS = 6
@@ -20,7 +20,7 @@ _PAIRED = 24
 
 
 def cues_of(
-    turns: Sequence[Json], replies: Sequence[Json], grams: list[np.ndarray], table: GramTable
+    turns: Sequence[Utterance], replies: Sequence[Utterance], grams: list[np.ndarray], table: GramTable
 ) -> np.ndarray:
     """(replies, CUES). A reply's cues do not depend on the other replies."""
     latest = list(reversed(turns[-TURNS:]))
@@ -61,7 +61,7 @@ def _unit(values: np.ndarray) -> np.ndarray:
     return values / np.sqrt(values @ values + 1e-9)
 
 
-def _traits(utterance: Json) -> list[float]:
+def _traits(utterance: Utterance) -> list[float]:
     text, words = utterance["text"], utterance["words"] or [""]
     pairs = list(zip(["", *words], words, strict=False))
     return [

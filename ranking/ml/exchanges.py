@@ -6,8 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from annotation.core import Json
 from annotation.ml.events import Report, Reporter
+from ranking.domain.rows import Row, Utterance
 from ranking.ml.grams import grams_of
 
 HISTORY = 5
@@ -22,7 +22,9 @@ class Exchanges:
     owners: np.ndarray
     """The dialogue of each exchange. A group of labelled contexts counts as one dialogue."""
 
-    def __init__(self, rows: Sequence[Json], corpus: Iterable[list[Json]], most: int, report: Report) -> None:
+    def __init__(
+        self, rows: Sequence[Row], corpus: Iterable[list[Utterance]], most: int, report: Report
+    ) -> None:
         """Read the rows, and the corpus's dialogues that begin within `most` turns."""
         self.grams = [np.zeros(0, np.int32)]
         """The n-grams of each distinct utterance, by number."""
@@ -54,7 +56,7 @@ class Exchanges:
         """Which exchanges could give away the answers of these groups."""
         return np.isin(self.owners, [owner for group in groups for owner in self._owners_of[group]])
 
-    def _by_group(self, rows: Sequence[Json]) -> dict[str, dict[tuple[int, ...], None]]:
+    def _by_group(self, rows: Sequence[Row]) -> dict[str, dict[tuple[int, ...], None]]:
         groups: dict[str, dict[tuple[int, ...], None]] = defaultdict(dict)
         for row in rows:
             turns = [self._number(turn) for turn in row["turns"]]
@@ -65,7 +67,7 @@ class Exchanges:
             groups[row["group"]] |= dict.fromkeys(_windows(turns) + answered)
         return groups
 
-    def _number(self, utterance: Json) -> int:
+    def _number(self, utterance: Utterance) -> int:
         if utterance["text"] not in self._numbers:
             self._numbers[utterance["text"]] = len(self.grams)
             self.grams.append(grams_of(utterance))

@@ -16,6 +16,8 @@ from annotation.ml.model import Model, Training
 from annotation.ml.phases import phase
 from annotation.ml.vocabulary import pad
 from ranking.domain.params.recommended import FAST, FastParams
+from ranking.domain.rows import Row
+from ranking.domain.types import Prediction
 from ranking.ml.combiner import Combiner, gather, sample
 from ranking.ml.exchanges import HISTORY, Exchanges
 from ranking.ml.grams import GramTable, OnCpu, grams_of
@@ -41,7 +43,7 @@ class Fast(OnCpu, Ranker):
         self.combiner = Combiner(MATCHES)
 
     @torch.no_grad()
-    def match(self, row: Json, fold: int | None = None) -> Tensor:
+    def match(self, row: Row, fold: int | None = None) -> Tensor:
         """What one fold's matcher makes of the candidates, or the mean of all."""
         turns, replies = (
             [self.table.known(grams_of(each)) for each in part]
@@ -50,7 +52,7 @@ class Fast(OnCpu, Ranker):
         matchers = self.matchers if fold is None else [self.matchers[fold]]
         return torch.stack([matcher(turns, replies) for matcher in matchers]).mean(0)
 
-    def score_each(self, rows: Sequence[Json]) -> Iterator[tuple[int, list[float]]]:
+    def score_each(self, rows: Sequence[Row]) -> Iterator[tuple[int, list[float]]]:
         return enumerate(self.combiner(gather(row, self.table, self.match(row))).tolist() for row in rows)
 
 
@@ -85,7 +87,7 @@ def train(params: FastParams, run: Training) -> tuple[Model, Summary]:
     return model, {"best_epoch": params.epochs, "epochs": params.epochs, "parameters": parameters}
 
 
-def _deal(rows: Sequence[Json], exchanges: Exchanges) -> dict[str, int]:
+def _deal(rows: Sequence[Row], exchanges: Exchanges) -> dict[str, int]:
     """For each group, the matcher that must not see it.
 
     A matcher knows the replies that it was trained on, and a combiner would then trust it too much. There
@@ -126,14 +128,14 @@ class _MatcherLearner:
             training.restore(own)
 
 
-def _watch(model: Fast, dev: Sequence[Json]) -> tuple[float, float]:
+def _watch(model: Fast, dev: Sequence[Row]) -> tuple[float, float]:
     """The loss and the score of the matchers alone."""
     cosines = [model.match(row)[:, 0] for row in dev]
     scores = 10 * as_rows(torch.cat(cosines), [len(each) for each in cosines])
     loss = list_loss(
         scores, pad([targets_of(row) for row in dev], scores.device, -math.inf), score_scale(dev)
     )
-    predictions = [
+    predictions: list[Prediction] = [
         {"scores": {each["id"]: score for each, score in zip(row["candidates"], own.tolist(), strict=True)}}
         for row, own in zip(dev, cosines, strict=True)
     ]

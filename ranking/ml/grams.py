@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from annotation.core import Json
+from ranking.domain.rows import Utterance
 
 FAMILIES = WORD, WORD_PAIR, CHARACTER, CHARACTER_PAIR, CHARACTER_TRIPLE, MARK, ENDING = range(7)
 MAX_CHARACTERS = 400
@@ -18,7 +18,7 @@ _FAMILY_BITS = 3
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
-def grams_of(utterance: Json) -> np.ndarray:
+def grams_of(utterance: Utterance) -> np.ndarray:
     """Sorted, distinct keys. Characters are not normalised: how a person punctuates tells who they are."""
     text = utterance["text"]
     if len(text) > MAX_CHARACTERS:

@@ -14,6 +14,7 @@ from annotation.core.child_messages import Summary
 from annotation.ml.model import Model, Training
 from annotation.ml.vocabulary import pad
 from ranking.domain.params.paper import LISTNET, ListNetParams
+from ranking.domain.rows import Row, Utterance
 from ranking.ml.losses import list_loss
 from ranking.ml.ranker import RankingNetwork, as_rows, score_scale, targets_of
 
@@ -35,8 +36,8 @@ class ListNet(RankingNetwork[Hashed]):
         # All pairs of a word with itself also share a weight, which holds for unseen words too.
         self.same = nn.Parameter(torch.zeros(2))
 
-    def encode(self, row: Json) -> Hashed:
-        def hashed(utterances: list[Json]) -> np.ndarray:
+    def encode(self, row: Row) -> Hashed:
+        def hashed(utterances: Sequence[Utterance]) -> np.ndarray:
             words = (word for each in utterances for word in each["words"][: self.params.max_words])
             # Pairs with the empty word are the features of a word alone.
             return np.array(sorted({crc32(word.encode()) for word in ("", *words)}), np.uint32)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import torch
 
-from annotation.core import Json
 from annotation.ml.vocabulary import Vocabulary
+from ranking.domain.rows import Row, Utterance
 from ranking.ml.losses import BORROWED
 
 Words = tuple[int, ...]
@@ -23,8 +23,8 @@ class Context(NamedTuple):
     replies: list[Reply]
 
 
-def encode_context(row: Json, vocabulary: Vocabulary, max_turns: int, max_words: int) -> Context:
-    def words(utterance: Json) -> Words:
+def encode_context(row: Row, vocabulary: Vocabulary, max_turns: int, max_words: int) -> Context:
+    def words(utterance: Utterance) -> Words:
         return vocabulary.encode(utterance["words"][:max_words])
 
     replies = [

@@ -7,7 +7,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy, normalize
 
-from annotation.core import Json
+from ranking.domain.rows import Row
+from ranking.domain.types import Prediction
 
 BORROWED = -1e30
 """The target of a reply to another context: it takes part in the list, but is never the top one."""
@@ -35,7 +36,7 @@ def matching_loss(queries: Tensor, keys: Tensor, matches: Tensor) -> Tensor:
     return cross_entropy(logits, matches, reduction="sum") / max(1, len(matches))
 
 
-def pair_accuracy(rows: Sequence[Json], predictions: Sequence[Json]) -> float:
+def pair_accuracy(rows: Sequence[Row], predictions: Sequence[Prediction]) -> float:
     """The share of pairs of candidates that are put in the people's order; a tie is half right.
 
     Pairs come from one list, and the lone candidates together make one more. Unlike MAP, this needs no

@@ -15,6 +15,7 @@ from annotation.ml.lstm import TwoWayLstm
 from annotation.ml.model import Model, Training
 from annotation.ml.vocabulary import Vocabulary, pad
 from ranking.domain.params.paper import LSTM_ENCODER, LstmEncoderParams
+from ranking.domain.rows import Row
 from ranking.ml.dialogue import DialogueRanker
 from ranking.ml.lists import Context, Words, draw_lists, encode_context
 from ranking.ml.losses import list_loss, matching_loss
@@ -52,7 +53,7 @@ class LstmEncoder(RankingNetwork[Context]):
         self.system = copy.deepcopy(self.user)  # from one start, shared words give close vectors
         self.ranker = DialogueRanker(2 * params.encoder_size, params.ranker_size, params.dropout)
 
-    def encode(self, row: Json) -> Context:
+    def encode(self, row: Row) -> Context:
         return encode_context(row, self.vocabulary, self.params.max_turns, self.params.max_words)
 
     def length(self, example: Context) -> int:

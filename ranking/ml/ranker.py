@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from annotation.core import Json
 from annotation.core.child_messages import Summary
 from annotation.ml.loop import fit
 from annotation.ml.model import Model, Training, predict
 from annotation.ml.network import Example, Network
 from annotation.ml.phases import phase
+from ranking.domain.rows import Row
+from ranking.domain.types import Prediction
 from ranking.ml.confidence import UNFITTED, confidence, fit_curve
 from ranking.ml.losses import pair_accuracy
 
@@ -19,11 +20,11 @@ class Ranker(Model):
     reads_text = True
     """Then equal texts get exactly equal scores, though rounding depends on the place in a batch."""
 
-    def score_each(self, rows: Sequence[Json]) -> Iterator[tuple[int, list[float]]]:
+    def score_each(self, rows: Sequence[Row]) -> Iterator[tuple[int, list[float]]]:
         """The position of each row and the scores of its candidates, in whatever order is fastest."""
         raise NotImplementedError
 
-    def predict_each(self, rows: Sequence[Json]) -> Iterator[tuple[int, Json]]:
+    def predict_each(self, rows: Sequence[Row]) -> Iterator[tuple[int, Prediction]]:
         for at, scores in self.score_each(rows):
             candidates = rows[at]["candidates"]
             if self.reads_text:
@@ -51,14 +52,14 @@ class RankingNetwork(Ranker, Network[Example]):
         """(contexts, candidates), padded on the right."""
         raise NotImplementedError
 
-    def score_each(self, rows: Sequence[Json]) -> Iterator[tuple[int, list[float]]]:
+    def score_each(self, rows: Sequence[Row]) -> Iterator[tuple[int, list[float]]]:
         examples = [self.encode(row) for row in rows]
         for batch in self.batches(examples):
             table = self.score_batch([examples[at] for at in batch]).tolist()
             for at, scores in zip(batch, table, strict=True):
                 yield at, scores[: len(rows[at]["candidates"])]
 
-    def score(self, rows: Sequence[Json], predictions: Sequence[Json]) -> float:
+    def score(self, rows: Sequence[Row], predictions: Sequence[Prediction]) -> float:
         return pair_accuracy(rows, predictions)
 
     def learn(self, run: Training) -> tuple[Model, Summary]:
@@ -67,12 +68,12 @@ class RankingNetwork(Ranker, Network[Example]):
         return self, summary
 
 
-def targets_of(row: Json) -> list[float]:
+def targets_of(row: Row) -> list[float]:
     """The people's scores. A row that is only to be predicted has none."""
     return [each.get("score") or 0.0 for each in row["candidates"]]
 
 
-def score_scale(rows: Sequence[Json]) -> float:
+def score_scale(rows: Sequence[Row]) -> float:
     return max(abs(target) for row in rows for target in targets_of(row)) or 1.0
 
 

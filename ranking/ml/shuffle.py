@@ -4,17 +4,17 @@ import hashlib
 import json
 from collections.abc import Iterator, Sequence
 
-from annotation.core import Json
 from annotation.core.child_messages import Summary
 from annotation.ml.model import Model, Training
 from ranking.domain.params.paper import RANDOM, NoParams
+from ranking.domain.rows import Row
 from ranking.ml.ranker import Ranker
 
 
 class Shuffle(Ranker):
     """A score is a hash of the seed and the texts, so order and batch cannot matter."""
 
-    def score_each(self, rows: Sequence[Json]) -> Iterator[tuple[int, list[float]]]:
+    def score_each(self, rows: Sequence[Row]) -> Iterator[tuple[int, list[float]]]:
         for at, row in enumerate(rows):
             context = json.dumps([self.config["seed"], *(turn["text"] for turn in row["turns"])])
             key = hashlib.blake2b(context.encode()).digest()

@@ -3,6 +3,7 @@
 from random import Random
 
 from annotation.core import Json
+from ranking.domain.rows import Row, RowCandidate, Utterance
 
 LABELS: Json = {}
 TOPICS = [f"topic{number}" for number in range(12)]
@@ -10,8 +11,8 @@ FILLERS = [f"word{number}" for number in range(30)]
 WORDS = FILLERS + TOPICS
 
 
-def make_row(random: Random, name: str) -> Json:
-    def utterance(topic: str) -> Json:
+def make_row(random: Random, name: str) -> Row:
+    def utterance(topic: str) -> Utterance:
         words = [topic, *random.choices(FILLERS, k=random.randint(1, 8))]
         random.shuffle(words)
         return {"text": " ".join(words), "words": words}
@@ -19,7 +20,7 @@ def make_row(random: Random, name: str) -> Json:
     topics = random.sample(TOPICS, 10)
     right = random.choice(topics)
     turns = [utterance(right) for _ in range(random.randint(1, 5))]
-    candidates = [
+    candidates: list[RowCandidate] = [
         {
             "id": f"r{at}",
             **utterance(topic),

@@ -2,22 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 
-from annotation.core import Json
 from annotation.core.child_messages import Summary
 from annotation.core.problems import Problem
 from annotation.ml.model import Model, Training
 from ranking.domain.params.paper import SYSTEM, NoParams
+from ranking.domain.rows import Row, RowCandidate
 from ranking.ml.ranker import Ranker
 
 
 class System(Ranker):
     reads_text = False
 
-    def score_each(self, rows: Sequence[Json]) -> Iterator[tuple[int, list[float]]]:
+    def score_each(self, rows: Sequence[Row]) -> Iterator[tuple[int, list[float]]]:
         return enumerate(_scores(row["candidates"]) for row in rows)
 
 
-def _scores(candidates: list[Json]) -> list[float]:
+def _scores(candidates: list[RowCandidate]) -> list[float]:
     """A candidate without a system_score goes first if it was used, and otherwise last."""
     given = [each["system_score"] for each in candidates if each.get("system_score") is not None] or [0.0]
     return [

@@ -13,6 +13,7 @@ from annotation.ml.encoder import Encoder
 from annotation.ml.network import rise_and_fall
 from annotation.ml.vocabulary import pad
 from ranking.domain.params.recommended import AccurateParams
+from ranking.domain.rows import Row, Utterance
 from ranking.ml.lists import Context, Reply, Words, draw_lists
 from ranking.ml.losses import BORROWED, top_one_loss
 from ranking.ml.ranker import RankingNetwork, targets_of
@@ -40,8 +41,8 @@ class TunedRanker(RankingNetwork[Context]):
         self.register_buffer("cosine", torch.tensor([2.0] + [0.5] * (params.max_turns - 1))[:, None])
         self.bias = nn.Parameter(torch.zeros(()))
 
-    def encode(self, row: Json) -> Context:
-        def pieces(utterance: Json) -> Words:
+    def encode(self, row: Row) -> Context:
+        def pieces(utterance: Utterance) -> Words:
             most = min(self.params.max_pieces, self.encoder.room)
             ids = self.encoder.split(utterance["text"]).ids
             # How an utterance ends matters as much as how it begins.
