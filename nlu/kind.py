@@ -15,7 +15,7 @@ from annotation.kinds.protocol import TaskKind
 from annotation.kinds.records import Rename
 from annotation.projects.models import Project
 from nlu import demo, formats, labels
-from nlu.domain import analysis, assistance, consensus, inference, marking, paper, records, tagging
+from nlu.domain import analysis, assistance, browsing, consensus, inference, marking, paper, records, tagging
 from nlu.domain.rules import Rules
 from nlu.domain.spans import as_slots, as_spans, split_at_edges, to_tags
 from nlu.domain.types import Content, Example, Label, Layout, Prediction, Tagged
@@ -31,6 +31,7 @@ class Nlu(TaskKind[Project]):
     formats = formats
     analysis = analysis
     assistance = assistance
+    browsing = browsing
     consensus = consensus
     inference = inference
     marking = marking

@@ -6,6 +6,7 @@ from typing import Any, Protocol, TypeVar
 from annotation.core import Json
 from annotation.kinds.analysis import Analysis
 from annotation.kinds.assistance import Assistance, Suggestions
+from annotation.kinds.browsing import Browsing
 from annotation.kinds.consensus import Consensus
 from annotation.kinds.formats import Formats
 from annotation.kinds.gold import Marking
@@ -39,6 +40,7 @@ class TaskKind(Protocol[Project]):
     formats: Formats
     analysis: Analysis
     assistance: Assistance
+    browsing: Browsing
     consensus: Consensus
     inference: Inference
     marking: Marking

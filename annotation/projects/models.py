@@ -229,6 +229,7 @@ class Item(models.Model):
     # Whatever could change the label raises `version`, and scoring catches up with it.
     version = models.PositiveIntegerField(default=1)
     scored_version = models.PositiveIntegerField(default=0)
+    changed_at = models.DateTimeField(null=True)  # when `version` last rose
     withdrawn = models.BooleanField(default=False)
     privacy = models.CharField(max_length=10, choices=Privacy, default=Privacy.CLEAN)
     unmasked = models.JSONField(null=True)  # the content as it was imported, while it is masked
