@@ -7,7 +7,7 @@ from django.utils.translation import gettext
 
 from annotation.core import Json
 from annotation.core.problems import gettext_noop as _
-from annotation.core.splits import TEST
+from annotation.core.splits import TEST, TRAIN
 from annotation.kinds.judgments import Status, Verdict
 from annotation.kinds.model_spec import Arm
 from annotation.kinds.protocol import TaskKind
@@ -16,6 +16,7 @@ from ranking import demo, formats
 from ranking.domain import (
     analysis,
     assistance,
+    browsing,
     consensus,
     examples,
     finals,
@@ -24,12 +25,13 @@ from ranking.domain import (
     inference,
     marking,
     paper,
+    parts,
     predictions,
     records,
     scores,
 )
-from ranking.domain.params import MODELS
 from ranking.domain.rules import SYMBOLS, Rules
+from ranking.domain.systems import compares
 from ranking.domain.types import (
     Answer,
     Content,
@@ -45,13 +47,14 @@ class Ranking(TaskKind[Project]):
     summary = _("Grade candidate replies ○, △ or ×, and train a ranker on the votes.")
     rules = Rules
     scale = dict(reversed(SYMBOLS.items()))
-    models = MODELS
     formats = formats
     analysis = analysis
     assistance = assistance
+    browsing = browsing
     consensus = consensus
     inference = inference
     marking = marking
+    parts = parts
     demo_slug = demo.SLUG
     tallies = {
         "scored": _("Candidates with a score"),
@@ -73,7 +76,6 @@ class Ranking(TaskKind[Project]):
     present_answer = staticmethod(grading.present_answer)
     may_need_more = staticmethod(finds.may_need_more)
     example = staticmethod(examples.example)
-    model_input = staticmethod(examples.model_input)
     report = staticmethod(paper.report)
     clean_prediction = staticmethod(predictions.clean_prediction)
 
@@ -121,13 +123,15 @@ class Ranking(TaskKind[Project]):
         return grading.present(content, layout, project.rules)
 
     def clean_answer(self, project: Project, content: Content, layout: Layout, answer: object) -> Answer:
-        return grading.clean_answer(layout, answer, project.rules)
+        return grading.clean_answer(content, layout, answer, project.rules)
 
     def warnings(self, project: Project) -> list[str]:
         waiting = project.items.exclude(score__status=Status.LABELLED)
+        if project.rules.full_share < 100:
+            waiting = waiting.exclude(split=TRAIN)
         overlap = waiting.aggregate(least=Min("overlap", default=project.overlap))["least"]
         needed = project.rules.min_votes
-        if overlap >= needed:
+        if overlap >= needed or any(map(compares, waiting.values_list("content", flat=True)[:1])):
             return []
         warning = gettext(
             "A candidate needs {needed} votes to get a score, but items go to only {overlap}. "

@@ -2,7 +2,7 @@
 
 import random
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from pydantic import Field
 
@@ -14,6 +14,7 @@ from annotation.core.splits import digest
 from ranking.domain.finds import display_order
 from ranking.domain.records import Grade
 from ranking.domain.rules import CIRCLE, Rules
+from ranking.domain.systems import compares, twins
 from ranking.domain.types import Answer, Content, Graded, Layout
 
 
@@ -24,17 +25,32 @@ class _Answer(Shape):
 
 def lay_out(judgments: Graded, overlap: int, rules: Rules) -> Layout:
     """People get the same pages, so that votes meet, but each in an order and under ids of their own."""
-    order: list[str] = []
-    for page in batched(display_order(judgments, overlap, rules), rules.page_size):
-        order += random.sample(page, len(page))
-    return {"order": order, "ids": [secrets.token_hex(6) for _ in order], "page_size": rules.page_size}
+    if compares(judgments.content):
+        return lay_out_page(list(set(twins(judgments.content).values())), rules)
+    return lay_out_pages(display_order(judgments, overlap, rules), rules.page_size)
+
+
+def lay_out_pages(keys: list[str], page_size: int) -> Layout:
+    order = [key for page in batched(keys, page_size) for key in random.sample(page, len(page))]
+    return {"order": order, "ids": [secrets.token_hex(6) for _ in order], "page_size": page_size}
+
+
+def lay_out_page(keys: list[str], rules: Rules) -> Layout:
+    """All at once, and no ○ is required: every system may have failed, and none must gain by that."""
+    return lay_out_pages(keys, max(len(keys), rules.page_size)) | {"needs_no_circle": True}
 
 
 def lay_out_again(content: Content, answer: Answer) -> Layout:
     """One page of what was graded. A reviewer may find that none deserves ○."""
-    order = [each["id"] for each in content["candidates"] if each["id"] in answer["grades"]]
-    ids = [digest(key)[:12] for key in order]  # an id may name the system that wrote the reply
-    return {"order": order, "ids": ids, "page_size": len(order), "is_review": True}
+    graded = [each for each in content["candidates"] if each["id"] in answer["grades"]]
+    if compares(content):  # a system has the same place and id in every context, so these go by the text
+        by_text = {
+            digest(f"{content['context'][-1]['text']}\n{each['text'].strip()}"): each for each in graded
+        }
+        shown = {name[:12]: by_text[name]["id"] for name in sorted(by_text)}
+    else:
+        shown = {digest(each["id"])[:12]: each["id"] for each in graded}
+    return {"order": list(shown.values()), "ids": list(shown), "page_size": len(shown), "is_review": True}
 
 
 def present(content: Content, layout: Layout, rules: Rules) -> Json:
@@ -47,7 +63,7 @@ def present(content: Content, layout: Layout, rules: Rules) -> Json:
     }
 
 
-def clean_answer(layout: Layout, sent: object, rules: Rules) -> Answer:
+def clean_answer(content: Content, layout: Layout, sent: object, rules: Rules) -> Answer:
     answer = validate(_Answer, sent)
     ids, page_size = layout["ids"], layout["page_size"]
     with located(field="grades"):
@@ -65,8 +81,15 @@ def clean_answer(layout: Layout, sent: object, rules: Rules) -> Answer:
             raise Problem("Grade one more page of candidates before passing.").at(field="pass")
     elif not has_circle and _requires_circle(layout, rules):
         raise Problem("At least one ○ is required. Show more candidates, or pass.").at(field="grades")
-    grades = {key: answer.grades[shown] for shown, key in _shown(layout) if shown in answer.grades}
-    return {"grades": grades, "pass": answer.passed}
+    return {"grades": _by_own_id(content, layout, answer.grades), "pass": answer.passed}
+
+
+def _by_own_id(content: Content, layout: Layout, said: Mapping[str, str]) -> dict[str, str]:
+    """Twins each get what was said of the one on show, so they keep it if either text is corrected later."""
+    first = twins(content)
+    own = {key: said[shown] for shown, key in _shown(layout) if shown in said and key in first}
+    by_first = {first[key]: value for key, value in own.items()}
+    return {key: own.get(key, by_first[twin]) for key, twin in first.items() if twin in by_first}
 
 
 def present_answer(layout: Layout, stored: Answer) -> Json:
@@ -80,4 +103,5 @@ def _shown(layout: Layout) -> Iterator[tuple[str, str]]:
 
 
 def _requires_circle(layout: Layout, rules: Rules) -> bool:
-    return rules.require_circle and len(layout["ids"]) > 1 and not layout.get("is_review")
+    is_exempt = layout.get("is_review") or layout.get("needs_no_circle")
+    return rules.require_circle and len(layout["ids"]) > 1 and not is_exempt

@@ -7,6 +7,7 @@ from annotation.kinds.judgments import Verdict
 from ranking.domain.finals import grade_of
 from ranking.domain.rules import CIRCLE, CROSS, SYMBOLS, TRIANGLE, Rules
 from ranking.domain.scores import ballots, finals_of
+from ranking.domain.systems import twins
 from ranking.domain.types import Answer, Content, Graded, Label
 
 OPPOSITE = {CIRCLE: CROSS, CROSS: CIRCLE}
@@ -32,6 +33,7 @@ def _agreed_grade(votes: list[str]) -> str | None:
 
 def checks(content: Content, known: Answer, answer: Answer, strict: bool) -> list[Check]:
     """A known △ can only be missed under the strict rule, so it is no judgment otherwise."""
+    first = twins(content)
     return [
         Check(
             candidate["text"],
@@ -41,7 +43,8 @@ def checks(content: Content, known: Answer, answer: Answer, strict: bool) -> lis
             sort=expected,
         )
         for candidate in content["candidates"]
-        if (expected := known["grades"].get(candidate["id"]))
+        if first[candidate["id"]] == candidate["id"]
+        and (expected := known["grades"].get(candidate["id"]))
         and (given := answer["grades"].get(candidate["id"]))
         and (strict or expected in OPPOSITE)
     ]

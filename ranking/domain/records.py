@@ -142,7 +142,7 @@ def _is_known(old: CandidateFinal, new: CandidateFinal, rules: Rules) -> bool:
 def record(judgments: Graded, verdict: Verdict[Label]) -> Json:
     candidates, votes, finals = [], ballots(judgments), finals_of(judgments)
     for stored in judgments.content["candidates"]:
-        key, candidate = stored["id"], dict(stored)
+        key, candidate = stored["id"], {name: value for name, value in stored.items() if name != "late"}
         if votes[key]:
             candidate["votes"] = [{"annotator": name, "label": grade} for name, grade in votes[key].items()]
         if label := verdict.label["candidates"].get(key):

@@ -32,6 +32,16 @@ class _Grading:
         _("Require at least one ○"),
         help=_("Otherwise the annotator looks at more candidates, or passes."),
     )
+    full_share: int = option(
+        100,
+        _("Contexts with full votes (%)"),
+        help=_(
+            "Below 100, only this random share of the contexts goes to all the people per item. "
+            "The others get one vote, which gives a score. Try 10 to compare systems for less."
+        ),
+        low=0,
+        high=100,
+    )
 
     @property
     def weights(self) -> dict[str, float]:

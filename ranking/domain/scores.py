@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from math import ceil, inf
+from typing import TypeVar
 
 from annotation.kinds.adaptive import Poll
 from annotation.kinds.judgments import CONTESTED, Status, Verdict
@@ -9,7 +10,10 @@ from annotation.kinds.survey import Observations
 from annotation.stats.reliability import Votes
 from ranking.domain.finals import label_of
 from ranking.domain.rules import CIRCLE, CROSS, GRADES, TRIANGLE, Rules
-from ranking.domain.types import CandidateFinal, CandidateLabel, Graded, Label
+from ranking.domain.systems import compares, twins
+from ranking.domain.types import CandidateFinal, CandidateLabel, Content, Graded, Label
+
+T = TypeVar("T")
 
 
 def score_votes(votes: Iterable[str], rules: Rules) -> CandidateLabel:
@@ -39,16 +43,32 @@ def poll(votes: Votes, rules: Rules) -> Poll:
 
 
 def ballots(judgments: Graded) -> dict[str, dict[str, str]]:
-    """Each candidate's votes by annotator, in the order of the content."""
+    """Each candidate's votes by annotator, in the order of the content. Twins share theirs."""
     votes: dict[str, dict[str, str]] = {each["id"]: {} for each in judgments.content["candidates"]}
     for name, answer in judgments.answers.items():
         for key, grade in answer["grades"].items():
             votes[key][name] = grade
-    return votes
+    return shared_by_twins(judgments.content, votes)
+
+
+def shared_by_twins(content: Content, said: dict[str, dict[str, T]]) -> dict[str, dict[str, T]]:
+    """What each annotator said of each candidate, or else of another system's with the same text."""
+    first = twins(content) if compares(content) else {}
+    if len(set(first.values())) == len(first):
+        return said
+    pooled: dict[str, dict[str, T]] = {}
+    for key, own in said.items():
+        pooled[first[key]] = own | pooled.get(first[key], {})
+    return {key: dict(sorted((pooled[first[key]] | own).items())) for key, own in said.items()}
 
 
 def finals_of(judgments: Graded) -> dict[str, CandidateFinal]:
-    return judgments.final["candidates"] if judgments.final else {}
+    finals = judgments.final["candidates"] if judgments.final else {}
+    if not (finals and compares(judgments.content)):
+        return finals
+    first = twins(judgments.content)
+    pooled = {first[key]: finals[key] for key in reversed(first) if key in finals}
+    return {key: finals.get(key, pooled[twin]) for key, twin in first.items() if twin in pooled}
 
 
 def passers(judgments: Graded) -> list[str]:
@@ -62,13 +82,12 @@ def merge(
     weigh: Callable[[Votes], Mapping[str, float]] | None = None,
 ) -> Verdict[Label]:
     finals, labels, contested = finals_of(judgments), dict[str, CandidateLabel](), 0
+    needed, adapts = votes_needed(judgments, overlap, rules), rules.adapts(judgments)
     for key, votes in ballots(judgments).items():
         if key in finals:
             labels[key] = label_of(finals[key], rules)
         # Too few votes give no label, which is not the same as a bad one.
-        elif len(votes) >= rules.min_votes or (
-            rules.adapts(judgments) and poll(votes, rules).may_stop(overlap)
-        ):
+        elif len(votes) >= needed or (adapts and poll(votes, rules).may_stop(overlap)):
             labels[key] = _label(weigh(votes), rules) if weigh else score_votes(votes.values(), rules)
             contested += _is_contested(list(votes.values()))
     correct = sum(label["correct"] for label in labels.values())
@@ -83,10 +102,25 @@ def merge(
     return Verdict(Status.LABELLED if labels else Status.WAITING, {"candidates": labels}, tallies)
 
 
+def votes_needed(judgments: Graded, overlap: int, rules: Rules) -> int:
+    """A comparison takes as many as it pays for. Without systems, dev and test keep the full number."""
+    is_comparison = compares(judgments.content)
+    if rules.full_share < 100 and (is_comparison or judgments.for_training):
+        return 1
+    return min(rules.min_votes, overlap) if is_comparison and overlap else rules.min_votes
+
+
 def _is_contested(votes: Sequence[str]) -> bool:
     """○ and × tie for the most votes. It has a score all the same."""
     return votes.count(CIRCLE) == votes.count(CROSS) >= votes.count(TRIANGLE)
 
 
 def observe(judgments: Graded) -> Observations:
-    return Observations(list(ballots(judgments).values()), passes=set(passers(judgments)))
+    """A reply that two systems wrote was graded once, and so counts once."""
+    votes = ballots(judgments)
+    units = [
+        votes[key]
+        for key, first in twins(judgments.content).items()
+        if key == first or votes[key] != votes[first]
+    ]
+    return Observations(units, passes=set(passers(judgments)))

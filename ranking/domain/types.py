@@ -28,6 +28,8 @@ class Candidate(Reply):
     system: NotRequired[str]
     """The name of what wrote it."""
     meta: NotRequired[Json]
+    late: NotRequired[bool]
+    """It was added to a stored context that has no systems, and is owed its votes all the same."""
 
 
 class Content(TypedDict):
@@ -35,8 +37,13 @@ class Content(TypedDict):
     candidates: list[Candidate]
 
 
-Answer = TypedDict("Answer", {"grades": dict[str, str], "pass": NotRequired[bool]})
-"""The grade of each candidate that has one. Only an answer from the screen says whether it is a pass."""
+Answer = TypedDict(
+    "Answer", {"grades": dict[str, str], "pass": NotRequired[bool], "reasons": NotRequired[dict[str, str]]}
+)
+"""The grade of each candidate that has one, and the id of the reason for a △ or × that has one.
+
+Only an answer from the screen says whether it is a pass.
+"""
 
 
 class CandidateFinal(TypedDict):
@@ -74,6 +81,9 @@ class Layout(TypedDict):
     """The opaque id under which each is shown."""
     page_size: int
     is_review: NotRequired[bool]
+    needs_no_circle: NotRequired[bool]
+    stratum: NotRequired[str]
+    """The context's one system, if it has no other."""
 
 
 class ExampleCandidate(Reply, total=False):

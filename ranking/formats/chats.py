@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from annotation.core.text import normalise
 from annotation.kinds.chats import Exchange
 from annotation.kinds.judgments import Judgments
+from ranking.domain.additions import under_ids
 from ranking.domain.scores import finals_of
-from ranking.domain.types import Answer, Candidate, Content, Final, Graded, Turn
+from ranking.domain.types import Candidate, Content, Graded, Turn
 
 
 def exchange(judgments: Graded) -> Exchange:
@@ -32,12 +33,7 @@ def under_ids_of(said: Graded, content: Content) -> Graded:
     """Another file may give the same replies other ids, or none."""
     pairs = zip(said.content["candidates"], content["candidates"], strict=True)
     ids = {given["id"]: stored["id"] for given, stored in pairs}
-    answers: dict[str, Answer] = {
-        name: own | {"grades": {ids[key]: grade for key, grade in own["grades"].items()}}
-        for name, own in said.answers.items()
-    }
-    final: Final = {"candidates": {ids[key]: each for key, each in finals_of(said).items()}}
-    return Judgments(said.content, answers, said.final and final)
+    return under_ids(said, ids, said.content)
 
 
 def _texts(parts: Sequence[Turn | Candidate]) -> list[str]:
