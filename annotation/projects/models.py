@@ -235,6 +235,10 @@ class Item(models.Model):
     unmasked = models.JSONField(null=True)  # the content as it was imported, while it is masked
     masked_as = models.JSONField(null=True)  # what stands for its `id`, `group` or `meta`, while masked
     origin = models.ForeignKey(Import, models.RESTRICT, null=True, related_name="+")
+    text_digest = models.CharField(max_length=24, default="")  # of its unmasked texts; copies have the same
+    occurrences = models.PositiveIntegerField(default=1)  # how many items in use have that digest
+    # The item that holds the seats and answers which this one shares; see `work.copies`.
+    copy_of = models.ForeignKey("self", models.DO_NOTHING, null=True, related_name="+", db_index=False)
 
     stored = models.Manager["Item"]()
     objects = _Whole()
@@ -245,6 +249,8 @@ class Item(models.Model):
         constraints = [models.UniqueConstraint(fields=["project", "key"], name="id_once_per_project")]
         indexes = [
             models.Index(fields=["project", "group_digest"], name="item_by_group"),
+            models.Index(fields=["project", "text_digest"], name="item_by_text"),
+            models.Index(fields=["copy_of"], condition=Q(copy_of__isnull=False), name="copies_of_item"),
             models.Index(
                 fields=["project", "id"], condition=Q(version__gt=F("scored_version")), name="unscored"
             ),
