@@ -87,6 +87,7 @@ class Assignment(models.Model):
     # Open seats on items that no one has started wait until the started items are complete.
     unstarted = models.BooleanField(default=True)
     priority = models.IntegerField(default=0)  # among the unstarted seats, the lowest goes first
+    place = models.PositiveIntegerField(default=0)  # the drawn order among those of equal priority
     held_back = models.BooleanField(default=False)  # an open seat's item is kept from hired workers
     # The started seat that this one took the place of. Empty if none was free, up to this row itself.
     bookmark = models.BigIntegerField(null=True)
@@ -98,6 +99,10 @@ class Assignment(models.Model):
     gold_use = models.CharField(max_length=10, choices=Use, blank=True)
     right = models.PositiveSmallIntegerField(default=0)
     judged = models.PositiveSmallIntegerField(default=0)
+    # None once its member may sit again, for parts that the item gained later.
+    is_latest = models.BooleanField(null=True, default=True)
+    # An item that parts from its copies takes duplicates of their votes along. They are no one's work.
+    is_duplicate = models.BooleanField(default=False)
     leased_at = models.DateTimeField(null=True)
     expires_at = models.DateTimeField(null=True)
     answered_at = models.DateTimeField(null=True)
@@ -106,15 +111,17 @@ class Assignment(models.Model):
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["item", "member"], name="member_sits_once"),
+            models.UniqueConstraint(fields=["item", "member", "is_latest"], name="member_sits_once"),
             models.UniqueConstraint(
                 fields=["member"], condition=Q(state="leased"), name="member_holds_one_lease"
             ),
         ]
         indexes = [
-            models.Index(fields=["project", "state", "unstarted", "priority", "item"], name="seat_order"),
             models.Index(
-                fields=["project", "state", "unstarted", "held_back", "priority", "item"],
+                fields=["project", "state", "unstarted", "priority", "place", "item"], name="seat_order"
+            ),
+            models.Index(
+                fields=["project", "state", "unstarted", "held_back", "priority", "place", "item"],
                 condition=Q(state="open", unstarted=True),
                 name="seat_order_for_hired",
             ),
