@@ -1,6 +1,9 @@
 """The columns of a score by which items are found and sorted."""
 
+import re
 from typing import Any, TypedDict
+
+from django.db.models import Q
 
 from annotation.core.search import searchable
 from annotation.kinds.judgments import Judgments, Verdict
@@ -22,3 +25,12 @@ def facet_columns(kind: TaskKind[Any], judgments: Judgments, verdict: Verdict, r
         "lowest": facets.lowest,
         "highest": facets.highest,
     }
+
+
+def has_term(name: str | None, words: str = "") -> Q:
+    """A term with those searchable words within it, under that name or any. Without words, one with none."""
+    if not words:
+        return Q(score__terms__contains=f"\n{name}\t\n")
+    start = "\t" if name is None else f"\n{re.escape(name)}\t"
+    # The first test is quick, and spares most rows the second.
+    return Q(score__terms__contains=words) & Q(score__terms__regex=f"{start}[^\n]*{re.escape(words)}")

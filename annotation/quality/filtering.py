@@ -1,22 +1,24 @@
-"""A set of items, as the page, the API, the commands and exports all name it: by a query string."""
+"""A set of items, as the page, the API, exports and bulk actions all name it: by a query string."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import parse_qsl, urlencode
 
-from django.db.models import Q, QuerySet
+from django.db.models import Expression, F, Q, QuerySet
 from django.db.models.functions import Coalesce
 from pydantic import AfterValidator, ConfigDict, Field, model_validator
 
 from annotation.core.problems import Problem, storable
 from annotation.core.search import searchable
 from annotation.core.shapes import Shape, validate
+from annotation.core.splits import TRAIN
 from annotation.core.text import check_characters
 from annotation.kinds.judgments import Status
 from annotation.privacy.pseudonyms import name_behind
 from annotation.projects.models import Item, Project, SourceType
+from annotation.quality.facets import has_term
 from annotation.quality.json_lookups import HasEntry, HasField, Part
-from annotation.quality.models import Decision, Flag
+from annotation.quality.models import Decision, Doubt, Flag
 from annotation.work.models import ANSWERED, Assignment, Suggestion
 
 _SEARCHED_LENGTH = 200
@@ -25,6 +27,9 @@ MOST_IDS = 2000
 Words = Annotated[str, AfterValidator(check_characters)]
 RowId = Annotated[int, Field(ge=0, le=10**15)]
 RowIds = Annotated[str, Field(pattern=r"^[0-9]{1,15}(,[0-9]{1,15})*$", max_length=MOST_IDS * 8)]
+State = Literal["labelled", "waiting", "disputed", "flagged", "gold", "withdrawn"]
+Sort = Literal["disagreement", "confidence", "changed", "frequency"]
+Condition = Q | Expression
 
 
 class ItemFilter(Shape):
@@ -39,12 +44,22 @@ class ItemFilter(Shape):
     ids: RowIds | None = None
     """Items' numbers, as in their addresses, with commas between them."""
     split: Literal["train", "dev", "test"] | None = None
-    status: Literal["labelled", "waiting", "disputed", "flagged", "gold", "withdrawn"] | None = None
+    status: State | None = None
     """Withdrawn items are found only by asking for them here."""
     intent: Words | None = None
     """The intent in its label."""
     slot: Words | None = None
     """The name of a slot in its label."""
+    slot_words: Words | None = None
+    """Words within a span of its label, in any width, case or kana type. With `slot`, a span of that slot."""
+    grade: Literal["O", "T", "X"] | None = None
+    """One of its replies has this final grade, or no other grade has more of that reply's votes."""
+    score_min: float | None = None
+    """One of its replies scores this much or more."""
+    score_max: float | None = None
+    """One of its replies scores this much or less."""
+    doubted: Literal["any", "intent", "slots"] | None = None
+    """The part of its label that a model doubted at the last check, if it has not changed since."""
     member: RowId | None = None
     """Someone who answered it."""
     source: SourceType | None = None
@@ -55,6 +70,8 @@ class ItemFilter(Shape):
     """A field that its metadata has."""
     meta_value: Words | None = None
     """That field's value, exactly."""
+    sort: Sort | None = None
+    """What comes first: the most disagreement, least confidence, latest change or commonest text."""
 
     @model_validator(mode="after")
     def _value_has_a_key(self) -> Self:
@@ -65,14 +82,15 @@ class ItemFilter(Shape):
     @classmethod
     def of(cls, fields: Mapping[str, object]) -> Self:
         """From those of the fields that are a filter's, and not left empty."""
-        return validate(cls, {name: fields[name] for name in cls.model_fields if fields.get(name)})
+        given = {name: fields.get(name) for name in cls.model_fields}
+        return validate(cls, {name: value for name, value in given.items() if value not in (None, "")})
 
     @classmethod
     def parse(cls, address: str, split: str | None = None) -> Self:
         """From a query string, or the whole address of a list of items. `split` beats its own."""
         is_whole = address.startswith(("http://", "https://", "/", "?"))
         try:
-            query = address.partition("?")[2] if is_whole else address
+            query = address.partition("?")[2].partition("#")[0] if is_whole else address
             fields = dict(parse_qsl(query, keep_blank_values=True, errors="strict"))
         except UnicodeError:
             raise Problem("The filter is not in UTF-8. Copy it again from the address.") from None
@@ -83,44 +101,69 @@ class ItemFilter(Shape):
 
     @property
     def query(self) -> str:
-        return urlencode(self.model_dump(mode="json", exclude_none=True))
+        return urlencode(self.model_dump(mode="json", exclude_none=True), safe=",")
 
     @property
     def reads_labels(self) -> bool:
         """Whether it finds items by their stored scores, which follow the answers by a few seconds."""
-        return bool(self.status or self.intent or self.slot)
+        return any(True for _ in self._on_labels())
 
     def items_of(self, project: Project) -> QuerySet[Item]:
-        """In import order."""
-        exact = {"split": self.split, "origin": self.import_id}
-        found = Item.objects.filter(project=project, withdrawn=self.status == "withdrawn")
-        if self.ids:
-            found = found.filter(pk__in=self.ids.split(","))
-        found = found.filter(**{name: value for name, value in exact.items() if value is not None})
+        """In import order. Only a list follows `sort`; see `sorting`."""
+        items = Item.objects.filter(project=project, withdrawn=self.status == "withdrawn")
+        return items.filter(*self._on_records(project), *self._on_labels(), *self._on_work(project)).order_by(
+            "pk"
+        )
+
+    def doubts(self) -> QuerySet[Doubt]:
+        """Those that still stand, of the part that is asked for."""
+        standing = Doubt.objects.filter(version=F("item__version"), item__split=TRAIN)
+        return standing if self.doubted in (None, "any") else standing.filter(part=self.doubted)
+
+    def _on_records(self, project: Project) -> Iterator[Condition]:
         for word in searchable((self.q or "")[:_SEARCHED_LENGTH]).split():
-            found = found.filter(search_text__contains=word)
+            yield Q(search_text__contains=word)
         if self.key is not None:
-            found = found.filter(key=name_behind(project, self.key))
-        if self.status == "flagged":
-            found = found.filter(pk__in=Flag.objects.filter(is_open=True).values("item"))
-        elif self.status == "gold":
-            found = found.filter(pk__in=project.gold.values("item"))
-        elif self.status and self.status != "withdrawn":
-            not_scored = Q(score=None) if self.status == Status.WAITING else Q()
-            found = found.filter(Q(score__status=self.status) | not_scored)
-        if self.intent is not None:
-            found = found.filter(HasField("score__label", "intent", self.intent))
-        if self.slot is not None:
-            found = found.filter(HasEntry(Part("score__label", "slots"), "label", self.slot))
-        if self.member is not None:
-            found = found.filter(assignments__member=self.member, assignments__state__in=ANSWERED)
-        if self.source:
-            found = found.filter(pk__in=_labelled_by(project, self.source))
+            yield Q(key=name_behind(project, self.key))
+        if self.ids:
+            yield Q(pk__in=self.ids.split(","))
+        if self.split:
+            yield Q(split=self.split)
+        if self.import_id is not None:
+            yield Q(origin=self.import_id)
         if self.meta_key is not None:
             # As it is shown, so that a masked detail cannot be found by guessing it.
-            shown = Coalesce(Part("masked_as", "meta"), "meta")
-            found = found.filter(HasField(shown, self.meta_key, self.meta_value))
-        return found.order_by("pk")
+            yield HasField(Coalesce(Part("masked_as", "meta"), "meta"), self.meta_key, self.meta_value)
+
+    def _on_labels(self) -> Iterator[Condition]:
+        if self.status == Status.WAITING:
+            yield Q(score__status=self.status) | Q(score=None)
+        elif self.status in (Status.LABELLED, Status.DISPUTED):
+            yield Q(score__status=self.status)
+        if self.intent is not None:
+            yield HasField("score__label", "intent", self.intent)
+        if self.slot is not None:
+            yield HasEntry(Part("score__label", "slots"), "label", self.slot)
+        if words := searchable((self.slot_words or "")[:_SEARCHED_LENGTH]):
+            yield has_term(self.slot, words)
+        if self.grade:
+            yield has_term(self.grade)
+        if self.score_min is not None:
+            yield Q(score__highest__gte=self.score_min)
+        if self.score_max is not None:
+            yield Q(score__lowest__lte=self.score_max)
+
+    def _on_work(self, project: Project) -> Iterator[Condition]:
+        if self.status == "flagged":
+            yield Q(pk__in=Flag.objects.filter(is_open=True).values("item"))
+        if self.status == "gold":
+            yield Q(pk__in=project.gold.values("item"))
+        if self.member is not None:
+            yield Q(assignments__member=self.member, assignments__state__in=ANSWERED)
+        if self.source:
+            yield Q(pk__in=_labelled_by(project, self.source))
+        if self.doubted:
+            yield Q(pk__in=self.doubts().values("item"))
 
 
 EVERYTHING = ItemFilter()
