@@ -16,6 +16,8 @@ class Action(models.TextChoices):
     ROLL_BACK = "roll back", _("Rolled back")
     DELETE = "delete", _("Deleted")
     DELETE_VECTORS = "delete vectors", _("Deleted word vectors")
+    DELETE_JUDGE = "delete judge", _("Deleted a judge")
+    SEND_TO_JUDGE = "send to judge", _("Sent replies to a language model")
     RESTORE = "restore", _("Restored")
     PURGE = "purge", _("Purged")
     ANONYMISE = "anonymise", _("Anonymised a member")

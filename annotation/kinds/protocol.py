@@ -15,6 +15,7 @@ from annotation.kinds.judgments import Judgments, Verdict
 from annotation.kinds.model_spec import Arm, ModelSpec
 from annotation.kinds.names import Names
 from annotation.kinds.outcomes import Outcomes
+from annotation.kinds.parts import Parts
 from annotation.kinds.records import Answer, Content, Example, Final, Label, Layout, Prediction, Rename, Row
 
 Project = TypeVar("Project", contravariant=True)  # the stored project, which lies in a higher layer
@@ -45,6 +46,7 @@ class TaskKind(Protocol[Project]):
     inference: Inference
     marking: Marking
     names: Names | None = None
+    parts: Parts | None = None
     suggestions: Suggestions | None = None
 
     @property

@@ -35,4 +35,4 @@ def example(content: Content, label: Label, keep_unlabelled: bool = False) -> Ex
 
 def _without_source(candidate: Candidate) -> Any:
     """No model learns who wrote a reply, and no snapshot keeps metadata that may be masked later."""
-    return {name: value for name, value in candidate.items() if name not in ("system", "meta")}
+    return {name: value for name, value in candidate.items() if name not in ("system", "meta", "late")}
