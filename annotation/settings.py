@@ -47,7 +47,7 @@ for _name in ("HF_HUB_DISABLE_TELEMETRY", "DISABLE_SAFETENSORS_CONVERSION", "AWS
 ENCODERS = [name.strip() for name in env.list("MARUBATSU_ENCODERS", default=[])]
 ENCODERS = ENCODERS or ALLOWED_ENCODERS
 
-# The language models that may judge: MARUBATSU_LLM_NAME_URL and so on, which `ranking.judges.endpoints` reads.
+# MARUBATSU_LLM_NAME_URL and the like, for `ranking.judges.endpoints`. Error reports hide a name with SECRET.
 LLM_SECRETS = {name: value for name, value in os.environ.items() if name.startswith("MARUBATSU_LLM_")}
 
 WEB_PROCESSES = env.int("MARUBATSU_WEB_PROCESSES", 2)

@@ -15,7 +15,18 @@ from annotation.kinds.protocol import TaskKind
 from annotation.kinds.records import Rename
 from annotation.projects.models import Project
 from nlu import demo, formats, labels
-from nlu.domain import analysis, assistance, browsing, consensus, inference, marking, paper, records, tagging
+from nlu.domain import (
+    analysis,
+    assistance,
+    browsing,
+    consensus,
+    editing,
+    inference,
+    marking,
+    paper,
+    records,
+    tagging,
+)
 from nlu.domain.rules import Rules
 from nlu.domain.spans import as_slots, as_spans, split_at_edges, to_tags
 from nlu.domain.types import Content, Example, Label, Layout, Prediction, Tagged
@@ -33,6 +44,7 @@ class Nlu(TaskKind[Project]):
     assistance = assistance
     browsing = browsing
     consensus = consensus
+    editing = editing
     inference = inference
     marking = marking
     names = names
