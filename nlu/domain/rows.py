@@ -18,5 +18,7 @@ class Row(Input, Label):
 
     id: str
     group: NotRequired[str]
+    check: NotRequired[bool]
+    """Whether a tagger is to weigh its label too."""
     hints: NotRequired[list[list[str]]]
     """For each word, the known values that it is part of. A tagger adds them."""

@@ -66,11 +66,29 @@ class Scheme:
         confidence = min(1.0, float(intents.max() * chances.prod()))
         return _prediction(intent, spans, confidence, intents)
 
+    def against(self, row: Row, intents: np.ndarray, marginals: np.ndarray) -> dict[str, float]:
+        """For each part of the row's label, the model's chance of being right if either it or the label is.
+
+        A tagging is as weak as its weakest word. An intent that the model never learnt counts as its least
+        likely one, and such a slot is passed over.
+        """
+        intent = self.intent_target(row)
+        labelled = intents.min() if intent == UNLABELLED else intents[intent]
+        words = [(each, tag) for each, tag in zip(marginals, self.tag_targets(row), strict=False) if tag >= 0]
+        return {
+            "intent": _lead(intents.max(), labelled),
+            "slots": max((_lead(each.max(), each[tag]) for each, tag in words), default=0.5),
+        }
+
     def _likeliest(self, intents: np.ndarray) -> tuple[str | None, np.ndarray]:
         """The intent, and which tags it allows."""
         intent = self.intents[intents.argmax()] if self.intents else None
         allowed = [intent is None or not ties or intent in ties for ties in self.slots.values()]
         return intent, np.array([True, *np.repeat(allowed, 2)])
+
+
+def _lead(own: float, other: float) -> float:
+    return float(own) / (float(own) + float(other))  # float32 would round the strongest all to 1
 
 
 def _prediction(

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
@@ -89,7 +90,13 @@ class Tagger(Network[Utterance]):
             for weight, intent in zip(top.softmax(-1).T, likely.T, strict=True)
         ]
         found = zip(batch, intents.cpu().numpy(), torch.stack(votes).sum(0).cpu().numpy(), strict=True)
-        return [self.scheme.choose(each.row["tokens"], intent, tags) for each, intent, tags in found]
+        return [self._predict(each.row, intent, tags) for each, intent, tags in found]
+
+    def _predict(self, row: Row, intents: np.ndarray, marginals: np.ndarray) -> Prediction:
+        prediction = self.scheme.choose(row["tokens"], intents, marginals)
+        if row.get("check"):
+            prediction["against"] = self.scheme.against(row, intents, marginals)
+        return prediction
 
     def score(self, rows: Sequence[Row], predictions: Sequence[Prediction]) -> float:
         return dev_score(rows, predictions)
