@@ -18,6 +18,7 @@ from ranking.domain import (
     assistance,
     browsing,
     consensus,
+    editing,
     examples,
     finals,
     finds,
@@ -52,6 +53,7 @@ class Ranking(TaskKind[Project]):
     assistance = assistance
     browsing = browsing
     consensus = consensus
+    editing = editing
     inference = inference
     marking = marking
     parts = parts
@@ -74,7 +76,6 @@ class Ranking(TaskKind[Project]):
     needs_answers = staticmethod(finals.needs_answers)
     decide = staticmethod(finals.decide)
     present_answer = staticmethod(grading.present_answer)
-    may_need_more = staticmethod(finds.may_need_more)
     example = staticmethod(examples.example)
     report = staticmethod(paper.report)
     clean_prediction = staticmethod(predictions.clean_prediction)
@@ -115,6 +116,9 @@ class Ranking(TaskKind[Project]):
             for each in content["candidates"]
         ]
         return content | {"candidates": candidates}
+
+    def may_need_more(self, content: Content, rules: Rules) -> bool:
+        return finds.may_need_more(content, rules) or parts.counts_apart(content)
 
     def default_group(self, content: Content) -> str:
         return "\n".join(turn["text"] for turn in content["context"])
