@@ -61,8 +61,8 @@ def _started(project: Any, member: Any, barred: Any) -> QuerySet[Any]:
 @prepared
 def _started_since_bookmark(project: Any, member: Any, barred: Any) -> QuerySet[Any]:
     answered = Assignment.objects.counted().filter(member=member, answered_at__isnull=False)
-    places = answered.annotate(place=Coalesce("bookmark", "pk", output_field=BigIntegerField()))
-    bookmark = Subquery(places.order_by("-answered_at").values("place")[LAG : LAG + 1])
+    spots = answered.annotate(spot=Coalesce("bookmark", "pk", output_field=BigIntegerField()))
+    bookmark = Subquery(spots.order_by("-answered_at").values("spot")[LAG : LAG + 1])
     started = _takeable(project, member, barred, unstarted=False)
     return started.filter(pk__gt=Coalesce(bookmark, 0, output_field=BigIntegerField())).order_by("pk")[:1]
 
