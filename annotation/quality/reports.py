@@ -1,9 +1,9 @@
 """Jobs of which a page shows the newest result, and whether the project has changed since."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import timedelta
-from typing import NamedTuple, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
 from django.db.models import Count, Max, Sum
 from django.utils import timezone
@@ -39,16 +39,24 @@ class Report(NamedTuple):
     """The project has changed since."""
 
 
-def current_report(project: Project, task: Task[Basis]) -> Report:
-    """The newest result. A worker renews it if the project has changed, or if it is old."""
-    basis, last = _basis(project), task.latest(project)
+def current_report(
+    project: Project, task: Task[Any], question: Mapping[str, object] = {}, also: object = None
+) -> Report:
+    """The newest result. A worker renews it if the project has changed, or if it is old.
+
+    Each `question` goes into the payload and has a result of its own. `also` is whatever else that depends on.
+    """
+    basis = _basis(project) if also is None else digest(json.dumps([_basis(project), also]))
+    same = {"question": int(digest(json.dumps(question))[:12], 16)} if question else {}
+    jobs, payload = task.jobs(project).filter(**{f"payload__{key}": same[key] for key in same}), {**question, **same, "basis": basis}
+    last = jobs.last()
     has_changed = last is not None and last.payload.get("basis") != basis
     if last and has_changed and last.state == State.QUEUED:  # it has read nothing yet
-        project.jobs.filter(pk=last.pk, state=State.QUEUED).update(payload={"basis": basis})
+        project.jobs.filter(pk=last.pk, state=State.QUEUED).update(payload=payload)
     is_due = _is_due(last, _rest_after(last) if last and has_changed else FRESH_FOR)
     if is_due:
-        task.start_unless_fresh(project, lambda: {"basis": basis}, lambda newest: newest != last)
-    done = last if last and last.state == State.DONE else task.latest_done(project)
+        task.start_unless_fresh(project, lambda: payload, lambda newest: newest != last, **same)
+    done = last if last and last.state == State.DONE else jobs.filter(state=State.DONE).last()
     outdated = done is not None and done.payload.get("basis") != basis
     return Report(done, is_due or has_changed or bool(last and last.unfinished), outdated)
 
