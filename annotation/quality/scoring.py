@@ -11,6 +11,7 @@ from annotation.jobs.models import DEFAULT
 from annotation.kinds.judgments import Judgments, Verdict
 from annotation.projects.models import Item, Project, silent_imports
 from annotation.quality.batching import item_batches
+from annotation.quality.facets import facet_columns
 from annotation.quality.models import Score
 from annotation.quality.verdicts import Merged, verdicts_of
 from annotation.work.marks import SCORE_TASK, unscored_items
@@ -35,8 +36,9 @@ def _save(project: Project, judged: list[Merged]) -> None:
     item_ids = [each.item.pk for each in judged]
     locks.lock(project.pk, shared=True, items=item_ids)
     versions = dict(Item.objects.filter(pk__in=item_ids).values_list("pk", "version"))
+    rules = project.rules
     scores = [
-        score_row(item.pk, judgments, verdict)
+        {**score_row(item.pk, judgments, verdict), **facet_columns(project.kind, judgments, verdict, rules)}
         for item, judgments, verdict in judged
         if versions.get(item.pk) == item.version
     ]

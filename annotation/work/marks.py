@@ -4,6 +4,7 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import F, QuerySet
+from django.utils import timezone
 
 from annotation.db.prepared import execute, prepared
 from annotation.jobs.broker import send_after_commit
@@ -14,13 +15,17 @@ SCORE_TASK = "score"
 
 
 def mark_changed(project: Project, items: QuerySet[Item]) -> None:
-    items.update(version=F("version") + 1)
+    items.update(version=F("version") + 1, changed_at=timezone.now())
     _request_scoring(project)
 
 
 def mark_one_changed(project: Project, item_id: int) -> None:
     """In a turn, which has just read the project."""
-    execute("UPDATE projects_item SET version = version + 1 WHERE id = %s", item_id)
+    execute(
+        "UPDATE projects_item SET version = version + 1, changed_at = %s WHERE id = %s",
+        timezone.now(),
+        item_id,
+    )
     if not project.scoring_requested:
         _request_scoring(project)
 
