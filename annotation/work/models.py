@@ -92,6 +92,7 @@ class Assignment(models.Model):
     # The started seat that this one took the place of. Empty if none was free, up to this row itself.
     bookmark = models.BigIntegerField(null=True)
     layout = models.JSONField(null=True)
+    seen = models.JSONField(null=True)  # what is still on its annotator's screen, after an edit of the item
     # The model's answer when the item was handed out. It is kept where it was withheld too, to compare.
     suggestion = models.JSONField(null=True)
     saw_suggestion = models.BooleanField(default=False)
