@@ -1,5 +1,7 @@
 """Ranking's own operations in the API."""
 
-from django.urls import URLPattern, URLResolver
+from django.urls import include, path
 
-urlpatterns: list[URLPattern | URLResolver] = []
+urlpatterns = [
+    path("", include("ranking.judges.api")),
+]

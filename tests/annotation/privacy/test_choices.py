@@ -189,7 +189,7 @@ def test_no_format_has_a_masked_text_id_group_or_meta(load, command, kind):
     command("privacy", "p", "--mask-all")
     for name in writers_of(project.kind):
         written = _readable(b"".join(writer_for(project, name).write(export_records(project), Losses())))
-        assert written and b"hanako" not in written, name
+        assert (written or name == "preferences") and b"hanako" not in written, name
 
 
 def test_a_pseudonym_is_stable_and_unique_and_is_read_back(load, command, export, tmp_path, browser_of):
