@@ -1,0 +1,52 @@
+"""What correcting an item's texts asks of a kind."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, Protocol
+
+from annotation.core import Json
+from annotation.kinds.records import Answer, Content, Final, Layout
+
+
+class Text(NamedTuple):
+    """One of an item's texts, as a form shows it."""
+
+    key: str
+    caption: str
+    text: str
+    note: str = ""
+    """In the users' own words, such as the name of a system."""
+
+
+class Editing(Protocol):
+    """A kind's `domain.editing` module. `said` is an answer, a gold answer or a final label."""
+
+    QUESTION: str
+    """Asks whether the answers still hold, with the `{words}` in doubt."""
+    CONSEQUENCE: str
+    """What happens if they do not."""
+
+    @property
+    def BLANK(self) -> Sequence[Text]:
+        """The texts that a new item needs, each with a hint as its `note`."""
+
+    def texts(self, content: Content) -> list[Text]: ...
+
+    def with_texts(self, content: Content, texts: Mapping[str, str]) -> Content:
+        """By their keys. Those that are not given stay."""
+
+    def new_record(self, texts: Mapping[str, str]) -> Json:
+        """A native record from the texts of `BLANK`."""
+
+    def doubts(self, said: Answer | Final, old: Content, new: Content) -> list[str]:
+        """The words that it judged, and that the edit changed."""
+
+    def carry(self, said: Answer | Final, old: Content, new: Content, holds: bool) -> Any:
+        """The same about the new content. Unless it `holds`, without what is in doubt."""
+
+    def is_empty(self, said: Answer | Final) -> bool: ...
+
+    def reopened(self, old: Content, new: Content) -> Content:
+        """The new content, marked so that people are asked again about what changed."""
+
+    def fits(self, layout: Layout, content: Content) -> bool:
+        """Whether the content has all that the layout shows."""
