@@ -20,6 +20,7 @@ from annotation.kinds.judgments import Judgments
 from annotation.privacy.pseudonyms import judgments_behind, names_behind
 from annotation.privacy.screening import screen
 from annotation.projects.models import HIDDEN, Import, Item, Member, SourceType
+from annotation.quality.facets import facet_columns
 from annotation.quality.models import Decision, Score
 from annotation.quality.scoring import score_row
 from annotation.quality.verdicts import annotator_names, verdict_of
@@ -220,7 +221,8 @@ class Saver:
                 (counted[each], value) for each, value in entry.new_answers.items() if each in counted
             )
             judgments = Judgments(entry.item.content, dict(answers), entry.final, entry.item.split == TRAIN)
-            yield score_row(pk, judgments, verdict_of(entry.item, judgments, merge, rules))
+            verdict = verdict_of(entry.item, judgments, merge, rules)
+            yield {**score_row(pk, judgments, verdict), **facet_columns(self.kind, judgments, verdict, rules)}
 
     def _save_additions(self, entries: list[_Entry]) -> None:
         rows: list[Json] = [
