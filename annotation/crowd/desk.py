@@ -78,8 +78,10 @@ class Desk:
         assert own.layout is not None
         project = self.member.project
         shown = project.kind.present(project, own.item.content, own.layout)
-        # An imported id may be personal, or tell that the item is gold.
-        key = str(own.pk) if self.participation else own.item.envelope["id"]
+        key, parts = own.item.envelope["id"], project.kind.parts
+        # An imported id may be personal, tell that the item is gold, or name the system that wrote it.
+        if self.participation or (parts and parts.gives_away(key, own.item.content)):
+            key = str(own.pk)
         reply = {"assignment": own.pk, "item": {"id": key, **shown}}
         if own.saw_suggestion and own.suggestion:
             reply["suggestion"] = project.kind.present_answer(own.layout, own.suggestion)

@@ -177,7 +177,7 @@ def _was_in_this_browser(participation: Participation, lease: Assignment) -> boo
     if not browser or lease.gold_use:
         return False
     others = Assignment.objects.filter(item=lease.item_id, member__worker__shared_browser=browser)
-    return others.exclude(pk=lease.pk).exclude(state=SeatState.SKIPPED).exists()
+    return others.exclude(member=lease.member_id).exclude(state=SeatState.SKIPPED).exists()
 
 
 def skip(member: Member, own: Assignment) -> None:
