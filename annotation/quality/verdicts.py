@@ -1,8 +1,10 @@
 """Gathering what was said about items, and merging it."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import reduce
 from typing import NamedTuple
 
 from django.db.models import QuerySet, TextField
@@ -65,13 +67,21 @@ def _gather(project: Project, items: Sequence[Item], names: dict[int, str]) -> I
     answers: dict[int, dict[int, str]] = defaultdict(dict)
     prompted: dict[int, list[int]] = defaultdict(list)
     counted = Answer.objects.counted().filter(assignment__item__in=ids)
-    columns = [f"assignment__{name}" for name in ("item", "member", "saw_suggestion")]
+    columns = [f"assignment__{name}" for name in ("item", "member", "saw_suggestion", "is_latest", "id")]
     # Parsing is most of the cost. It is far less with this parser, and with one item's objects alive at once.
     as_text = Cast("value", TextField())
-    for item_id, member_id, saw_suggestion, value in counted.values_list(*columns, as_text):
-        answers[item_id][member_id] = value  # the newest revision comes last
+    sittings: dict[tuple[int, int], dict[int, str]] = defaultdict(dict)  # the earlier, of who sat again
+    for item_id, member_id, saw_suggestion, is_latest, seat, value in counted.values_list(*columns, as_text):
+        if is_latest:
+            answers[item_id][member_id] = value  # the newest revision comes last
+        else:
+            sittings[item_id, member_id][seat] = value
         if saw_suggestion:
             prompted[item_id].append(member_id)
+    for (item_id, member_id), earlier in sittings.items():
+        assert project.kind.parts
+        own = filter(None, [*earlier.values(), answers[item_id].get(member_id)])
+        answers[item_id][member_id] = json.dumps(reduce(project.kind.parts.join, map(from_json, own)))
     finals = dict(Decision.objects.filter(item__in=ids).values_list("item", "value"))
     if unnamed := {member_id for own in answers.values() for member_id in own if member_id not in names}:
         names |= annotator_names(project, unnamed)

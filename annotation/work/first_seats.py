@@ -3,8 +3,8 @@
 from collections import Counter
 
 from annotation.db.bulk import insert
-from annotation.projects.models import Project, SourceType
-from annotation.work import seats
+from annotation.projects.models import Item, Project, SourceType
+from annotation.work import parts, seats
 from annotation.work.models import Assignment, SeatState
 
 
@@ -17,6 +17,7 @@ def open_first_seats(project: Project, item_ids: list[int]) -> None:
         imported[item_id] += state == SeatState.SUBMITTED
         if source != SourceType.IMPORTED and item_id in wanted:  # a changed setting got here first
             touched.add(item_id)
+    touched |= {item.pk for item in parts.counted_apart(project, Item.stored.filter(pk__in=item_ids))}
     answered_here = {pk: False for pk, count in imported.items() if count}
     suspects = seats.suspects_among(item_ids)
     rows = [

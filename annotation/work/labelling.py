@@ -11,8 +11,9 @@ from django.utils import timezone
 from annotation.core.problems import Problem
 from annotation.db.prepared import create, execute, prepared
 from annotation.kinds.judgments import Judgments
+from annotation.kinds.records import Layout
 from annotation.projects.models import Item, Member, Project, Standing
-from annotation.work import gold, queue, seats, suggestions
+from annotation.work import gold, parts, queue, screens, seats, spreading, suggestions
 from annotation.work.marks import mark_one_changed
 from annotation.work.models import ANSWERED, Answer, Assignment, Gold, SeatState, Use
 from annotation.work.revisions import Stale, saved_answer
@@ -28,7 +29,7 @@ def _lease(pk: Any) -> QuerySet[Assignment]:
 
 @prepared
 def _earlier(member: Any, item: Any) -> QuerySet[Assignment]:
-    return Assignment.objects.filter(member=member, item=item)
+    return Assignment.objects.filter(member=member, item=item, is_latest=True)
 
 
 def claim(member: Member, is_hired: bool = False, may_begin: bool = True) -> Assignment | None:
@@ -71,14 +72,20 @@ def _next_assignment(own_turn: Turn, is_hired: bool) -> list[Assignment]:
         if item := queue.open_item(member, is_hired):  # another turn has it just now
             raise MustWait(item)
         return []
+    seat = spreading.evened(member, is_hired, seat)
     own_turn.items.add(seat.item_id)
+    layout = parts.layout_for(member, seat.item)
+    if layout == {}:  # others have just taken the parts that were left for them
+        seats.reconcile(member.project, [seat.item_id])
+        return _next_assignment(own_turn, is_hired)
     if own_turn.votes is not None and (known := gold.hidden_item(member, is_hired, own_turn.votes)):
         return [_sit_at_gold(member, known)]
     moved = queue.remove(seat)  # a new row takes its place, so that gold's id looks like any other
     if seat.was_here:  # they get their old row, so that a draft of it still fits
         [own] = _earlier(member.pk, seat.item_id)
+        own.layout = layout or own.layout
     else:
-        own = _sit(member, seat.item)
+        own = _sit(member, seat.item, layout)
         suggestions.attach(own, seat.suggested)
     own.gold_use, own.bookmark = "", None if seat.unstarted else seat.pk
     own.priority = seat.priority  # for the seat that opens again if they skip
@@ -91,10 +98,14 @@ def _sit_at_gold(member: Member, known: Gold) -> Assignment:
     return own
 
 
-def _sit(member: Member, item: Item) -> Assignment:
+def _sit(member: Member, item: Item, layout: Layout | None = None) -> Assignment:
     project = member.project
-    so_far = seats.answers_so_far([item])[item.pk] if _answers_matter(project, item) else None
-    layout = project.kind.lay_out(so_far or Judgments(item.content), item.overlap, project.rules)
+    if layout is None:
+        so_far = seats.answers_so_far([item])[item.pk] if _answers_matter(project, item) else None
+        rules = project.rules
+        layout = project.kind.lay_out(
+            so_far or Judgments(item.content), parts.overlap_of(project, item, rules), rules
+        )
     return Assignment(project=project, item=item, member=member, unstarted=False, layout=layout)
 
 
@@ -125,7 +136,7 @@ def answer(
         assert own.layout is not None
         stored = Answer(
             assignment=own,
-            value=project.kind.clean_answer(project, own.item.content, own.layout, sent),
+            value=screens.clean_answer(project, own, sent),
             received_at=now,
             request_id=request_id,
             guideline_version=project.guideline_version,

@@ -1,4 +1,4 @@
-"""Which open seat a member takes next: on a started item, else by priority and import order."""
+"""Which open seat a member takes next: on a started item, else by priority, drawn place and import order."""
 
 from typing import Any
 
@@ -11,6 +11,7 @@ from annotation.projects.models import Item, Member, Privacy
 from annotation.work.models import Assignment, SeatState, Suggestion
 
 LAG = 3  # so that a seat which was locked, or not yet committed, when a search passed it is seen again
+_ORDER = ("priority", "place", "item")
 
 
 def barred_privacy(is_hired: bool) -> str:
@@ -19,7 +20,7 @@ def barred_privacy(is_hired: bool) -> str:
 
 
 def _own_row(member: Any) -> QuerySet[Assignment]:
-    return Assignment.objects.filter(member=member, item=OuterRef("item"))
+    return Assignment.objects.filter(member=member, item=OuterRef("item"), is_latest=Value(True))
 
 
 def _id_of(row: QuerySet[Any]) -> Coalesce:
@@ -69,14 +70,14 @@ def _started_since_bookmark(project: Any, member: Any, barred: Any) -> QuerySet[
 
 @prepared
 def _unstarted(project: Any, member: Any) -> QuerySet[Any]:
-    return _takeable(project, member, "", unstarted=True).order_by("priority", "item")[:1]
+    return _takeable(project, member, "", unstarted=True).order_by(*_ORDER)[:1]
 
 
 @prepared
 def _unstarted_for_hired(project: Any, member: Any) -> QuerySet[Any]:
     free = _takeable(project, member, Privacy.SUSPECT, unstarted=True)
     # Here the bare boolean is needed as well: SQLite takes a partial index only for its very words.
-    return free.filter(unstarted=True, held_back=Value(False)).order_by("priority", "item")[:1]
+    return free.filter(unstarted=True, held_back=Value(False)).order_by(*_ORDER)[:1]
 
 
 def take_next(member: Member, is_hired: bool) -> Any:
@@ -95,6 +96,22 @@ def take_next(member: Member, is_hired: bool) -> Any:
     return found[0] if found else None
 
 
+def upcoming(member: Member, is_hired: bool) -> QuerySet[Assignment]:
+    """The unstarted seats that no priority has moved, in their order and without locks."""
+    free = seats_for(member, is_hired, SeatState.OPEN)
+    return free.filter(unstarted=Value(True), priority=0).order_by(*_ORDER)
+
+
+@prepared
+def _unstarted_one(project: Any, member: Any, barred: Any, pk: Any) -> QuerySet[Any]:
+    return _takeable(project, member, barred, unstarted=True).filter(pk=pk)
+
+
+def take(member: Member, is_hired: bool, pk: int) -> Any:
+    """That unstarted seat, as `take_next` would give it."""
+    return next(iter(_unstarted_one(member.project_id, member.pk, barred_privacy(is_hired), pk)), None)
+
+
 def open_item(member: Member, is_hired: bool) -> int | None:
     """An item on which the member could take a seat, whether or not it is locked."""
     free = seats_for(member, is_hired, SeatState.OPEN)
@@ -108,12 +125,8 @@ def remove(seat: Assignment) -> list[Assignment]:
         execute("DELETE FROM work_assignment WHERE id = %s", seat.pk)
         return []
     count = execute("DELETE FROM work_assignment WHERE item_id = %s AND state = 'open'", seat.item_id)
-    return [
-        Assignment(
-            project_id=seat.project_id, item_id=seat.item_id, unstarted=False, held_back=seat.held_back
-        )
-        for _ in range(count - 1)
-    ]
+    kept = {name: getattr(seat, name) for name in ("project_id", "item_id", "held_back", "priority", "place")}
+    return [Assignment(unstarted=False, **kept) for _ in range(count - 1)]
 
 
 def seats_for(member: Member, is_hired: bool, *states: SeatState) -> QuerySet[Assignment]:

@@ -11,13 +11,16 @@ from annotation.core.splits import TRAIN
 from annotation.kinds.adaptive import FEWEST
 from annotation.kinds.judgments import Judgments
 from annotation.projects.models import Item, Privacy, Project, SourceType
+from annotation.work import parts
 from annotation.work.marks import mark_changed
 from annotation.work.models import Answer, Assignment, SeatState
 
 
 def reconcile(project: Project, item_ids: Iterable[int]) -> None:
     """Open the seats that are missing and close those that are spare. A taken seat is never closed."""
-    for batch in batched(item_ids):
+    for given in batched(item_ids):
+        if not (batch := parts.settle(project, given)):
+            continue
         seats: dict[tuple[int, str], list[int]] = defaultdict(list)
         answered_here: dict[int, bool] = {}
         marked_unstarted, wrongly_held, suspects = set(), [], set()
@@ -90,7 +93,8 @@ def seats_wanted(project: Project, item_ids: list[int], answered_here: Mapping[i
     may_matter = any(answered_here.values()) or (rules.adaptive and answered_here)
     items = Item.in_use.filter(pk__in=item_ids, needs_answers=True, gold=None)
     wanted, to_ask = dict.fromkeys(sorted(item_ids), 0), []
-    for item in items.only("overlap", "split", *["content"] * bool(may_matter)):
+    for item in items.only("key", "overlap", "has_own_overlap", "split", *["content"] * bool(may_matter)):
+        item.overlap = parts.overlap_of(project, item, rules)
         adapts = rules.adaptive and item.split == TRAIN
         wanted[item.pk] = min(FEWEST, item.overlap) if adapts else item.overlap
         if (adapts and item.pk in answered_here) or (
