@@ -24,6 +24,8 @@ class Cell:
     note: str = ""
     order: str = ""
     """In a heading: `ascending` or `descending` if the rows are sorted by it."""
+    badge: str = ""
+    """On a page the text is a badge of this style, such as `done` or `failed`."""
 
     def __str__(self) -> str:
         return " ".join(f"{self.text} {self.note}".split())

@@ -1,6 +1,6 @@
 """A number as a table's cell, with the address of the examples behind it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -45,6 +45,10 @@ def count_cell(count: float | None, url: str = "") -> Cell:
     return Cell(f"{count:,.0f}", url if count else "", {"": round(count)})
 
 
+def number_cell(value: float | None, show: Callable[[float | None], str]) -> Cell:
+    return Cell(show(value), numbers={"": value})
+
+
 def figure_cell(figure: Figure, value: float | None, url: str = "") -> Cell:
     return estimate_cell(figure, {"value": value}, url)
 
@@ -54,6 +58,10 @@ def estimate_cell(
 ) -> Cell:
     """`estimate` has `value`, and perhaps `low` and `high`."""
     show = (points if is_change else percent) if figure.is_percent else (signed if is_change else decimal)
+    return interval_cell(estimate, show, url)
+
+
+def interval_cell(estimate: Mapping[str, Any], show: Callable[[float | None], str], url: str = "") -> Cell:
     bounds = {name: estimate[name] for name in ("low", "high") if estimate.get(name) is not None}
     note = f"[{', '.join(show(bound).rstrip('%') for bound in bounds.values())}]" if bounds else ""
     value = estimate.get("value")

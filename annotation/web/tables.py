@@ -14,11 +14,16 @@ MEDIA_TYPES = {"csv": "text/csv", "md": "text/markdown", "tex": "application/x-t
 ALL = "all"
 
 
+def is_download(request: ProjectRequest) -> bool:
+    """A file has all of a table's rows, where the page has one page of them."""
+    return "download" in request.GET
+
+
 def page_with_tables(
     request: ProjectRequest, template: str, context: Json, tables: Sequence[Table]
 ) -> HttpResponse:
     """The template gets `tables`, by name."""
-    if "download" not in request.GET:
+    if not is_download(request):
         return page(request, template, context | {"tables": {table.name: table for table in tables}})
     name, _, ending = request.GET["download"].partition(".")
     wanted = [table for table in tables if name in (table.name, ALL)]

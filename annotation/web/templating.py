@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Iterable
+from datetime import datetime
 
 from django import template
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
-from django.utils.translation import gettext
+from django.utils.translation import gettext, ngettext_lazy
 from markdown_it import MarkdownIt
 
 from annotation.core import Json
@@ -17,7 +19,7 @@ from annotation.crowd.models import Campaign
 from annotation.jobs.workers import unserved_queues
 from annotation.projects.models import Project
 from annotation.results.comparison import comparison_context
-from annotation.results.numbers import NOTHING, decimal, percent, points
+from annotation.results.numbers import clock, decimal, percent, points
 from annotation.results.runs import describe_recipe, headline_cells
 from annotation.web import hired
 from annotation.web.menu import menu_for
@@ -33,13 +35,15 @@ def markdown(text: str) -> SafeString:
     return mark_safe(_markdown.render(text))
 
 
-for _filter in (percent, decimal, points, comparison_context, describe_recipe, headline_cells):
+for _filter in (percent, decimal, clock, points, comparison_context, describe_recipe, headline_cells):
     register.filter(_filter)
 
 
 @register.filter
 def cell(cell: Cell) -> SafeString:
     text = format_html('<a href="{}">{}</a>', cell.url, cell.text) if cell.url else escape(cell.text)
+    if cell.badge and cell.text:
+        text = format_html('<span class="badge {}">{}</span>', cell.badge, text)
     return format_html('{} <span class="help pair">{}</span>', text, cell.note) if cell.note else text
 
 
@@ -55,11 +59,16 @@ def download_url(context: template.Context, name: str, ending: str, address: str
 
 
 @register.filter
-def clock(seconds: float | None) -> str:
-    if seconds is None:
-        return NOTHING
-    minutes, rest = divmod(round(seconds), 60)
-    return f"{minutes}:{rest:02}" if minutes < 60 else f"{minutes // 60}:{minutes % 60:02}:{rest:02}"
+def time_left(end: datetime) -> str:
+    """Rounded to one unit, since a forecast is no more exact than that."""
+    minutes = (end - timezone.now()).total_seconds() / 60
+    if minutes < 90:
+        count, text = max(1, round(minutes)), ngettext_lazy("{count} minute", "{count} minutes", "count")
+    elif minutes < 48 * 60:
+        count, text = round(minutes / 60), ngettext_lazy("{count} hour", "{count} hours", "count")
+    else:
+        count, text = round(minutes / 60 / 24), ngettext_lazy("{count} day", "{count} days", "count")
+    return text.format(count=count)
 
 
 @register.filter

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Count
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
@@ -21,8 +20,10 @@ from annotation.crowd.sheet import ACTIONS, FINDINGS, OUTCOMES, as_table, per_su
 from annotation.files import sheets
 from annotation.forms.crowd import CampaignForm, CodesForm
 from annotation.forms.editing import editing
+from annotation.results.crowd import campaigns_table, state_cell, workers_table
 from annotation.web.access import ProjectRequest, page, posted, project_page
 from annotation.web.pages.entry import personal_link
+from annotation.web.tables import is_download, page_with_tables
 
 PER_PAGE = 100
 TABLES = {"pay": as_table, "submissions": per_submission}
@@ -30,9 +31,9 @@ TABLES = {"pay": as_table, "submissions": per_submission}
 
 @project_page(tab="crowd")
 def all_campaigns(request: ProjectRequest) -> HttpResponse:
-    found = request.project.campaigns.annotate(workers=Count("participations")).order_by("-pk")
-    rows = [(each, working.closed_for(each), each.spent) for each in found]
-    return page(request, "annotation/crowd/campaigns.html", {"rows": rows})
+    return page_with_tables(
+        request, "annotation/crowd/campaigns.html", {}, [campaigns_table(request.project)]
+    )
 
 
 @project_page(tab="crowd")
@@ -73,7 +74,7 @@ def campaign(request: ProjectRequest, pk: int) -> HttpResponse:
     ]
     context = {
         "campaign": shown,
-        "closed": working.closed_for(shown),
+        "state": state_cell(shown),
         "link": link_to(reverse("crowd-entry", args=[shown.key]), request),
         "held_back": campaigns.held_back(request.project),
         "warnings": campaigns.warnings(shown),
@@ -86,7 +87,8 @@ def campaign(request: ProjectRequest, pk: int) -> HttpResponse:
         "form": form,
         "page": Paginator(rows, PER_PAGE).get_page(request.GET.get("page")),
     }
-    return page(request, "annotation/crowd/campaign.html", context)
+    tables = [workers_table(shown, accounts.values())] if is_download(request) else []
+    return page_with_tables(request, "annotation/crowd/campaign.html", context, tables)
 
 
 def _rows(form: CodesForm) -> Iterator[Sequence[str]]:

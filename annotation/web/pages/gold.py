@@ -13,12 +13,15 @@ from annotation.forms.base import OptionsForm
 from annotation.forms.crowd import GoldForm
 from annotation.forms.editing import editing
 from annotation.quality import gold_items
-from annotation.web.access import ProjectRequest, page, posted, project_page
+from annotation.results.crowd import gold_table
+from annotation.web.access import ProjectRequest, posted, project_page
+from annotation.web.tables import is_download, page_with_tables
 
 PER_PAGE = 50
+LONGEST = 70
 
 
-@project_page(tab="crowd")
+@project_page(tab="gold")
 def gold(request: ProjectRequest) -> HttpResponse:
     project = request.project
     with editing(project, request.method == "POST"):
@@ -27,12 +30,11 @@ def gold(request: ProjectRequest) -> HttpResponse:
             gold_items.save_rules(project, form.cleaned_data, request.user)
             messages.success(request, _("Saved."))
             return redirect(request.path)
-    shown = Paginator(gold_items.with_marks(project), PER_PAGE).get_page(request.GET.get("page"))
-    return page(
-        request,
-        "annotation/crowd/gold.html",
-        {"form": form, "page": shown, "warnings": gold_warnings(project)},
-    )
+    marked = gold_items.with_marks(project)
+    shown = Paginator(marked, PER_PAGE).get_page(request.GET.get("page"))
+    table = gold_table(project, marked, None) if is_download(request) else gold_table(project, shown, LONGEST)
+    context = {"form": form, "page": shown, "warnings": gold_warnings(project)}
+    return page_with_tables(request, "annotation/crowd/gold.html", context, [table])
 
 
 @project_page()
