@@ -8,6 +8,7 @@ from annotation.results.runs import figures_table, split_summary
 from annotation.training.runs import tested_runs
 from annotation.web.access import ProjectRequest, page, project_page
 from annotation.web.charts import bar_chart
+from annotation.web.history import history_of
 from annotation.web.pages.studies import study_or_404
 from annotation.web.runs import chosen_runs, reads_stored_files
 from annotation.web.tables import page_with_tables
@@ -30,17 +31,19 @@ def dashboard(request: ProjectRequest) -> HttpResponse:
         DEV if request.GET.get("split") == DEV else TEST,
         request.GET.get("sort", ""),
     )
-    if sort.removeprefix("-") not in tables.SLOT_COLUMNS:
+    if sort.removeprefix("-") not in tables.COLUMNS:
         sort = "-support"
     totals, examples = totals_of(run, split), Examples(run, split)
-    slots = tables.slots_table(
-        totals, examples, sort, lambda by: f"?run={run.pk}&split={split}&sort={by}#slots"
-    )
+    address = f"?run={run.pk}&split={split}"
+    slots = tables.labels_table("slot", totals, examples, sort, lambda by: f"{address}&sort={by}#slots")
+    intents = tables.labels_table("intent", totals, examples, sort, lambda by: f"{address}&sort={by}#intents")
+    history, history_tables = history_of(request, split)
     matrix = tables.confusion_table(totals, examples)
     f1s = {name.text: 100 * (f1.numbers[""] or 0) for name, _, _, f1, _ in slots.rows}
     context = {
         "runs": runs,
         "run": run,
+        "history": history,
         "splits": (TEST, DEV) if findings_of(run, DEV)["items"] else (TEST,),
         "summary": split_summary(run, split),
         "shows_matrix": len(matrix.rows) <= MOST_MATRIX_ROWS,
@@ -48,6 +51,9 @@ def dashboard(request: ProjectRequest) -> HttpResponse:
     }
     made = [
         figures_table(run),
+        *history_tables,
+        tables.weakest_table(totals, examples),
+        intents,
         slots,
         tables.errors_table(totals, examples),
         tables.confusions_table(totals, examples),

@@ -18,12 +18,13 @@ from annotation.results.cells import Examples, count_cell
 from annotation.training.runs import tested_runs
 from annotation.web.access import ProjectRequest, page, project_page
 from annotation.web.charts import Line, line_chart
+from annotation.web.history import history_of
 from annotation.web.pages.studies import study_or_404
 from annotation.web.runs import chosen_runs, reads_stored_files
 from annotation.web.tables import page_with_tables
 from ranking import tables
 from ranking.domain import analysis, paper
-from ranking.domain.metrics import DEPTHS
+from ranking.domain.metrics import DEPTHS, MeanAveragePrecision
 
 RUNS_BY_DEFAULT = 6
 
@@ -44,7 +45,9 @@ def dashboard(request: ProjectRequest) -> HttpResponse:
         tried = trial(chosen, TEST)
     metrics = {run: metrics_in(tried, run) for run in chosen}
     floor, examples = analysis.floor(tried.ledgers[chosen[0]].totals()), Examples(chosen[0], beside=chosen)
+    history, history_tables = history_of(request, TEST)
     context = {
+        "history": history,
         "runs": runs,
         "chosen": chosen,
         "trial": tried,
@@ -56,7 +59,7 @@ def dashboard(request: ProjectRequest) -> HttpResponse:
     }
     columns = {run.title: partial(tried.prediction, run) for run in chosen}
     ranks, rank_tables = _one_context(request, tried.ids, tried.example, columns)
-    made = [tables.map_table(metrics, floor), tables.figures_table(metrics), *rank_tables]
+    made = [tables.map_table(metrics, floor), tables.figures_table(metrics), *history_tables, *rank_tables]
     return page_with_tables(request, "ranking/dashboard.html", context | ranks, made)
 
 
@@ -76,7 +79,7 @@ def report(request: ProjectRequest, pk: int) -> HttpResponse:
     return page_with_tables(request, "ranking/report.html", context | ranks, made)
 
 
-def _chart(curves: dict[str, list[float | None]], floor: Json) -> Json:
+def _chart(curves: dict[str, list[float | None]], floor: MeanAveragePrecision) -> Json:
     lines = [Line(name, values) for name, values in curves.items()]
     lines.append(Line(_("Random order"), list(floor["map"].values()), is_floor=True))
     return line_chart(list(DEPTHS), lines, x_title="n", y_title="MAP@n", is_fraction=True)

@@ -13,6 +13,7 @@ from annotation.evaluation.trials import Trial, naming
 from annotation.jobs import storage
 from annotation.jobs.models import State
 from annotation.kinds.analysis import Analysis, Background, Key, Ledger, Tally
+from annotation.kinds.records import Example, Prediction
 from annotation.projects.models import Project
 from annotation.stats.significance import Estimate, estimates
 from annotation.training.models import Run
@@ -34,7 +35,7 @@ class Findings(TypedDict):
     """The stored name of its tallies."""
 
 
-def measure(project: Project, examples: Sequence[Json], predictions: Mapping[str, Json]) -> Json:
+def measure(project: Project, examples: Sequence[Example], predictions: Mapping[str, Prediction]) -> Json:
     """The kind's metrics, and under `figures` the headline and further ones with their 95% intervals."""
     pairs = [(example, predictions[example["id"]]) for example in examples]
     analysis, background = project.kind.analysis, Background(project.rules)
@@ -43,7 +44,7 @@ def measure(project: Project, examples: Sequence[Json], predictions: Mapping[str
 
 
 def _derive(
-    analysis: Analysis, ledger: Ledger, groups: Sequence[str], pairs: Iterable[tuple[Json, Json]]
+    analysis: Analysis, ledger: Ledger, groups: Sequence[str], pairs: Iterable[tuple[Example, Prediction]]
 ) -> tuple[Json, dict[str, Estimate]]:
     """The metrics of a set of predictions, and its figures with those that need the training data."""
     names = [*analysis.HEADLINE, *analysis.FURTHER]

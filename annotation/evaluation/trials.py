@@ -14,6 +14,7 @@ from annotation.core.problems import Problem
 from annotation.core.splits import DEV, TEST, TRAIN, digest, group_of_text
 from annotation.evaluation.sheets import Sheet, fetch_sheet
 from annotation.kinds.analysis import Background, Ledger
+from annotation.kinds.records import Example, Prediction, Row
 from annotation.projects.models import Item, Project
 from annotation.training.models import Novelty, Run, Snapshot
 from annotation.training.snapshots import stored_lines, stored_rows
@@ -61,17 +62,17 @@ class Trial:
         self.metrics: dict[Run, Json] = {}
         """The metrics that `measuring` had to compute anew, kept for the reader's next page."""
 
-    def example(self, key: str) -> Json:
+    def example(self, key: str) -> Example:
         return self._read(self._examples[self._own.lines[key][0]])
 
-    def prediction(self, run: Run, key: str) -> Json:
+    def prediction(self, run: Run, key: str) -> Prediction:
         return self._read(self._predictions[run][self.sheets[run].lines[key][1]])
 
     def was_measured(self, run: Run) -> bool:
         """Whether the run's findings are under these very labels."""
         return (run.findings or {}).get(self.split, {}).get("labels") == self.labels
 
-    def _read(self, line: bytes) -> Json:
+    def _read(self, line: bytes) -> Row:
         return self._rename(json.loads(line))
 
     def _stored_sheet(self, run: Run) -> Sheet | None:
@@ -102,7 +103,7 @@ class Trial:
                 tallies.append(self.analysis.tally(example, prediction, background))
         return Sheet(lines, groups, labelled, Ledger.gather(tallies))
 
-    def _rows_seen_by(self, run: Run) -> dict[str, tuple[Json, str]] | None:
+    def _rows_seen_by(self, run: Run) -> dict[str, tuple[Row, str]] | None:
         """The rows that a run predicted, each with its split. None if those are the very examples."""
         snapshot = snapshot_of(run)
         if snapshot == self._snapshot:
@@ -110,7 +111,7 @@ class Trial:
         files = {split: f"{snapshot.folder}/{split}.jsonl" for split in (DEV, TEST)}
         return {row["id"]: (row, split) for split, name in files.items() for row in stored_rows(name)}
 
-    def _is_same(self, example: Json, seen: Json, split: str) -> bool:
+    def _is_same(self, example: Example, seen: Example, split: str) -> bool:
         """Only test rows are whole. The others lack the parts that had no label."""
         is_whole = self.split == split == TEST
         return self.analysis.agrees(example, seen) and (
@@ -133,8 +134,8 @@ forget = _kept.cache_clear
 
 
 def naming(project: Project) -> str:
-    """A digest of the label set, which changes whenever a label is renamed or merged."""
-    return digest(json.dumps(project.kind.label_set(project)))
+    """A digest of what tallies are filed under. It changes when a label is renamed or a figure is added."""
+    return digest(json.dumps([project.kind.label_set(project), sorted(project.kind.analysis.FIGURES)]))
 
 
 def snapshot_of(run: Run) -> Snapshot:
@@ -151,7 +152,7 @@ def predictions_file(run: Run, split: str) -> str:
     return f"{run.folder}/{'train-predictions' if split == TRAIN else 'predictions'}.jsonl"
 
 
-def stored_predictions(run: Run, split: str = TEST) -> dict[str, Json]:
+def stored_predictions(run: Run, split: str = TEST) -> dict[str, Prediction]:
     """A run's predictions by id, under the labels' present names. Dev and test come together."""
     rename = run.project.kind.current_names(run.project)
     return {row["id"]: rename(row) for row in stored_rows(predictions_file(run, split))}

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 
 from annotation.core import Json
+from annotation.stats.significance import Estimate
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,36 @@ def line_chart(
         "isFraction": is_fraction,
         "isLog": is_log,
     }
+
+
+@dataclass(frozen=True)
+class Point:
+    x: int
+    name: str
+    estimate: Estimate
+
+
+def point_chart(
+    lines: Mapping[str, Sequence[Point]],
+    x_title: str,
+    y_title: str,
+    is_percent: bool,
+    ticks: Sequence[str] = (),
+) -> Json:
+    """Lines that each have their own x. `ticks` name the places 0, 1, 2… where x is no quantity."""
+    return {
+        "type": "points",
+        "lines": [{"name": name, "points": list(map(asdict, points))} for name, points in lines.items()],
+        "xTitle": x_title,
+        "yTitle": y_title,
+        "isPercent": is_percent,
+        "ticks": ticks,
+    }
+
+
+def interval_chart(estimates: Mapping[str, Mapping[str, object]], title: str) -> Json:
+    """A row for each name, with a dot and its interval."""
+    return {"type": "intervals", "names": list(estimates), "rows": list(estimates.values()), "title": title}
 
 
 def bar_chart(bars: Mapping[str, float], title: str, limit: float | None = None) -> Json:

@@ -23,6 +23,8 @@ FIGURES: Mapping[str, Figure] = {
     "f1": Figure(_("F1 by slot")),
     "f1_in_intent": Figure(_("By intent and slot")),
     "intent_recall": Figure(_("Accuracy by intent")),
+    "intent_precision": Figure(_("Precision by intent")),
+    "intent_f1": Figure(_("F1 by intent")),
     "confusion": Figure(_("True and predicted intent")),
     "missed": Figure(_("Missed"), is_fault=True),
     "spurious": Figure(_("Spurious"), is_fault=True),
@@ -53,7 +55,7 @@ def tally(example: Example, prediction: Prediction, background: Background) -> T
 
 
 def metrics(totals: Tally, pairs: Iterable[tuple[Example, Prediction]]) -> Json:
-    return metrics_of(totals)
+    return dict(metrics_of(totals))
 
 
 def show(example: Example, predictions: Sequence[Prediction]) -> Json:

@@ -1,31 +1,59 @@
 """Intent accuracy, and slot F1 over exact character spans."""
 
-from collections.abc import Iterable, Iterator, Set
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence, Set
+from typing import Any, TypedDict
 
-from annotation.core import Json
 from annotation.kinds.analysis import Key, Tally, count, ratio, total
 from nlu.domain.spans import Span, as_spans
 from nlu.domain.types import Example, Label, Prediction
 
+SLOT_FIGURES = ("precision", "recall", "f1")
+INTENT_FIGURES = ("intent_precision", "intent_recall", "intent_f1")
 
-def score_predictions(pairs: Iterable[tuple[Any, Any]]) -> Json:
+
+class LabelMetrics(TypedDict):
+    precision: float
+    recall: float
+    f1: float
+    support: int
+
+
+class Metrics(TypedDict):
+    intent_accuracy: float | None
+    slot_f1: float | None
+    exact_match: float | None
+    slots: dict[str, LabelMetrics]
+    intents: dict[str, LabelMetrics]
+    utterances: int
+
+
+def score_predictions(pairs: Iterable[tuple[Any, Any]]) -> Metrics:
     """The metrics of (gold, predicted) pairs, of which either may be a bare label."""
     return metrics_of(total(tally_utterance(*pair) for pair in pairs))
 
 
-def metrics_of(totals: Tally) -> Json:
-    """As in seqeval, a slot that was never predicted has precision 0, and one never wanted has recall 0."""
+def metrics_of(totals: Tally) -> Metrics:
     return {
-        **{name: ratio(totals, name) for name in ("intent_accuracy", "slot_f1", "exact_match")},
-        "slots": {
-            label: {
-                **{name: ratio(totals, name, label) or 0.0 for name in ("precision", "recall", "f1")},
-                "support": count(totals, "recall", label),
-            }
-            for label in sorted(key[1] for key in totals if key[0] == "f1")
-        },
+        "intent_accuracy": ratio(totals, "intent_accuracy"),
+        "slot_f1": ratio(totals, "slot_f1"),
+        "exact_match": ratio(totals, "exact_match"),
+        "slots": by_label(totals, SLOT_FIGURES),
+        "intents": by_label(totals, INTENT_FIGURES),
         "utterances": count(totals, "exact_match"),
+    }
+
+
+def by_label(totals: Tally, figures: Sequence[str]) -> dict[str, LabelMetrics]:
+    """As in seqeval, a label that was never predicted has precision 0, and one never wanted has recall 0."""
+    precision, recall, f1 = figures
+    return {
+        label: {
+            "precision": ratio(totals, precision, label) or 0.0,
+            "recall": ratio(totals, recall, label) or 0.0,
+            "f1": ratio(totals, f1, label) or 0.0,
+            "support": count(totals, recall, label),
+        }
+        for label in sorted(key[1] for key in totals if key[0] == f1)
     }
 
 
@@ -46,7 +74,10 @@ def tally_utterance(example: Example, prediction: Prediction, unknown_words: Set
     if (intent := example.get("intent")) is not None:
         right = intent == prediction.get("intent")
         add(("intent_accuracy",), right)
-        add(("intent_recall", intent), right)
+        for side, label in (("intent_recall", intent), ("intent_precision", prediction.get("intent"))):
+            if label:
+                add((side, label), right)
+                add(("intent_f1", label), right)
         add(("confusion", intent, prediction.get("intent") or ""), 1)
     if example.get("slots") is not None:
         wanted, given = spans_of(example), spans_of(prediction)

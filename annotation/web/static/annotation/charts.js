@@ -48,6 +48,57 @@ const kinds = {
       yaxis: axis(chart.yTitle, { hoverformat: ".3f", visible: chart.x.length > 0, ...(chart.isFraction && { range: [0, 1.02] }) }),
     },
   }),
+  points: (chart) => ({
+    data: chart.lines.map(({ name, points }, index) => {
+      const [values, lows, highs] = ["value", "low", "high"].map((part) => points.map((point) => point.estimate[part]));
+      return {
+        name: plain(name),
+        x: points.map((point) => point.x),
+        y: values,
+        text: points.map((point) => plain(point.name)),
+        hovertemplate: "%{text}: %{y}<extra></extra>",
+        mode: "lines+markers",
+        line: { color: COLOURS[index % COLOURS.length] },
+        marker: { symbol: MARKERS[index % MARKERS.length], size: 8 },
+        error_y: errorBars({ values, lows, highs }),
+      };
+    }),
+    layout: {
+      height: 290,
+      showlegend: true,
+      legend: { orientation: "h", y: 1.02, yanchor: "bottom" },
+      xaxis: axis(chart.xTitle, {
+        showgrid: false,
+        ...(chart.ticks.length
+          ? { tickvals: [...chart.ticks.keys()], ticktext: chart.ticks, range: [-0.5, chart.ticks.length - 0.5] }
+          : { rangemode: "tozero", tickformat: ",d" }),
+      }),
+      yaxis: axis(chart.yTitle, { maxallowed: 1.02, ...(chart.isPercent ? { tickformat: "~%", hoverformat: ".1%" } : { hoverformat: ".3f" }) }),
+    },
+  }),
+  intervals: (chart) => {
+    const [values, lows, highs] = ["value", "low", "high"].map((part) => chart.rows.map((row) => row[part]));
+    const y = [...chart.names.keys()];
+    const shortened = (name) => ([...name].length > 24 ? `${[...name].slice(0, 23).join("")}…` : name);
+    return {
+      data: [
+        {
+          x: values,
+          y,
+          text: chart.names.map(plain),
+          hovertemplate: "%{text}: %{x:.2f}<extra></extra>",
+          mode: "markers",
+          marker: { color: COLOURS[0], size: 10 },
+          error_x: { ...errorBars({ values, lows, highs }), thickness: 2 },
+        },
+      ],
+      layout: {
+        height: 80 + 36 * y.length,
+        xaxis: axis(chart.title),
+        yaxis: axis("", { tickvals: y, ticktext: chart.names.map(shortened).map(plain), range: [y.length - 0.5, -0.5], ticklabelstandoff: 8 }),
+      },
+    };
+  },
   bars: (chart) => ({
     data: [{ type: "bar", orientation: "h", x: chart.values, y: chart.names.map(plain), marker: { color: COLOURS[0] } }],
     layout: {
