@@ -25,13 +25,17 @@ def site(tmp_path_factory):
     assert "Traceback" not in installation.log.read_text(), installation.log.read_text()
 
 
+def launch(playwright):
+    path = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
+    assert path, "Chromium is missing. `make test` installs it, or name one in CHROMIUM."
+    return playwright.chromium.launch(executable_path=path)
+
+
 @pytest.fixture(scope="module")
 def chromium():
     """For one file only: while Playwright's event loop runs, Django refuses to touch a database."""
-    path = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
-    assert path, "Chromium is missing. `make test` installs it, or name one in CHROMIUM."
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+        yield launch(playwright)
 
 
 @pytest.fixture
