@@ -18,8 +18,10 @@ from annotation.projects.members import projects_of
 from annotation.projects.models import Project, Role
 from annotation.projects.rights import create_project, require_creator
 from annotation.quality import progress
+from annotation.quality.pace import Pace, pace_of
 from annotation.quality.progress import Counts
 from annotation.quality.reconfiguring import save_settings
+from annotation.results.next_steps import Step, next_steps
 from annotation.work.marks import unscored_items
 
 
@@ -53,6 +55,9 @@ class Overview(Reply):
     """The kind's own counts."""
     unscored: int
     warnings: list[str]
+    next_steps: list[Step]
+    """What is due, the most pressing first. Each `url` is that of a page."""
+    pace: Pace
 
 
 @fields_of(NewProjectForm, optional=["name"], renamed={"kind_name": "kind"})
@@ -91,11 +96,15 @@ def one(call: Call) -> Project:
 
 @operation(Overview)
 def overview(call: Call) -> Json:
-    """How far the labelling is."""
+    """How far the labelling is, when it will be done, and what to do next."""
     project = call.project
+    splits, seats = progress.split_counts(project), progress.seat_counts(project)
+    left = seats["leased"] + seats["open"]
     return {
-        "splits": {split: asdict(counts) for split, counts in progress.split_counts(project).items()},
-        "seats": progress.seat_counts(project),
+        "splits": {split: asdict(counts) for split, counts in splits.items()},
+        "seats": seats,
+        "next_steps": [asdict(step) for step in next_steps(project, splits, left)],
+        "pace": asdict(pace_of(project, left)),
         "tallies": progress.tallies(project),
         "unscored": unscored_items().filter(project=project).count(),
         "warnings": project.kind.warnings(project),

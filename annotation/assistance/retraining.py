@@ -8,6 +8,7 @@ from annotation.evaluation.experiments import queue_run
 from annotation.jobs.models import UNFINISHED
 from annotation.kinds.judgments import Status
 from annotation.projects.models import Item, Project
+from annotation.training.models import Run
 from annotation.training.recipes import Recipe
 from annotation.training.runs import learnt_run
 from annotation.training.snapshots import MIN_TRAINING_ITEMS
@@ -17,11 +18,15 @@ def labelled_for_training(project: Project) -> QuerySet[Item]:
     return project.items.filter(split=TRAIN, score__status=Status.LABELLED)
 
 
+def learnt_from(run: Run) -> int:
+    """How many training items were labelled when it began."""
+    snapshot = run.snapshot
+    return snapshot.counts[TRAIN] + snapshot.counts[DEV] * snapshot.dev_is_held_out if snapshot else 0
+
+
 def next_retrain_at(project: Project, options: Options) -> int:
     """The number of labelled training items that starts one."""
-    learnt = 0
-    if (run := learnt_run(project)) and (snapshot := run.snapshot):
-        learnt = snapshot.counts[TRAIN] + snapshot.counts[DEV] * snapshot.dev_is_held_out
+    learnt = learnt_from(run) if (run := learnt_run(project)) else 0
     return max(MIN_TRAINING_ITEMS, max(learnt, options.labels_at_retrain) + options.retrain_every)
 
 

@@ -19,7 +19,9 @@ from annotation.projects.members import projects_of
 from annotation.projects.models import Project, Role
 from annotation.projects.rights import create_project, is_researcher, may_create_projects, require_creator
 from annotation.quality import progress
+from annotation.quality.pace import pace_of
 from annotation.quality.reconfiguring import save_settings
+from annotation.results.next_steps import next_steps
 from annotation.training.runs import default_run
 from annotation.web.access import ProjectRequest, page, posted, project_page
 from annotation.work.marks import unscored_items
@@ -58,14 +60,19 @@ def overview(request: ProjectRequest) -> HttpResponse:
     project = request.project
     if request.member.role != Role.RESEARCHER:
         return redirect("label", project.slug)
-    seats = progress.seat_counts(project)
+    splits, seats = progress.split_counts(project), progress.seat_counts(project)
+    left = seats["leased"] + seats["open"]
+    step, *later = next_steps(project, splits, left)
     context = {
-        "splits": progress.split_counts(project),
+        "step": step,
+        "later": later,
+        "pace": pace_of(project, left),
+        "splits": splits,
         "seats": seats,
-        "all_seats": seats["submitted"] + seats["leased"] + seats["open"],
+        "all_seats": seats["submitted"] + left,
         "tallies": progress.tallies(project),
         "unscored": unscored_items().filter(project=project).count(),
-        "warnings": project.kind.warnings(project),
+        "warnings": [each for each in project.kind.warnings(project) if each != step.reason],
         "latest": default_run(project),
     }
     return page(request, "annotation/overview.html", context)
