@@ -1,6 +1,7 @@
 """What makes a tagger's answer valid under a project's labels."""
 
 from collections.abc import Mapping
+from typing import cast
 
 from annotation.core import Json
 from annotation.core.problems import Problem, located
@@ -43,3 +44,24 @@ def renamed(label: Json, intents: Mapping[str, str], slots: Mapping[str, str]) -
             slot | {"label": slots.get(slot["label"], slot["label"])} for slot in label["slots"]
         ]
     return changed
+
+
+def missing_parts(label: Label, label_set: Json) -> set[str]:
+    """Of those that the project has labels for."""
+    return {part for part, names in (("intent", "intents"), ("slots", "slots")) if label_set[names]} - set(
+        label
+    )
+
+
+def check_rest(answer: Label, given: Label, label_set: Json) -> Label:
+    """An answer for what `given` leaves open. It may repeat the given part, but that is no vote."""
+    for part in answer.keys() & given.keys():
+        if answer.get(part) != given.get(part):
+            raise Problem("This part is settled already. Send only the other.").at(field=part)
+    intent = given.get("intent")
+    if intent:  # it may have been retired since
+        label_set = label_set | {"intents": [intent]}
+    if "slots" in given:  # whatever intent is chosen, they stay
+        label_set = label_set | {"slots": {slot["label"]: [] for slot in given["slots"]}}
+    check_answer(given | answer, label_set)
+    return cast(Label, {part: value for part, value in answer.items() if part not in given})
