@@ -110,7 +110,7 @@ class ItemFilter(Shape):
 
     def items_of(self, project: Project) -> QuerySet[Item]:
         """In import order. Only a list follows `sort`; see `sorting`."""
-        items = Item.objects.filter(project=project, withdrawn=self.status == "withdrawn")
+        items = project.items(manager="objects").filter(withdrawn=self.status == "withdrawn")
         return items.filter(*self._on_records(project), *self._on_labels(), *self._on_work(project)).order_by(
             "pk"
         )

@@ -9,6 +9,7 @@ _ORDERS: dict[Sort, OrderBy] = {
     "disagreement": F("score__disagreement").desc(nulls_last=True),
     "confidence": F("confidence__value").asc(nulls_last=True),
     "changed": F("changed_at").desc(nulls_last=True),
+    "frequency": F("occurrences").desc(),
 }
 
 
