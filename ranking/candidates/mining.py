@@ -79,7 +79,9 @@ def _bare(text: str) -> str:
 
 
 def choose(shortlist: Json, prediction: Prediction | None, settings: Settings, losses: Losses) -> Json:
-    real, *found = shortlist["candidates"]
+    real, *found = map(dict, shortlist["candidates"])
+    if system := real.pop("system", None):  # mined replies are no systems to compare it with
+        real["meta"] = {"system": system}
     wanted = settings.candidates - 1
     retrieved = found[: wanted // 2 if prediction else wanted]
     ranked = []

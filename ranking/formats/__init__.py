@@ -13,16 +13,31 @@ from ranking.domain.finals import grade_of
 from ranking.domain.rules import SYMBOLS, Rules
 from ranking.domain.scores import ballots, finals_of
 from ranking.domain.types import Graded
+<<<<<<<
+from ranking.formats import chats, dbdc, dialogues, log, table, wide
+=======
 from ranking.formats import chats, dbdc, dialogues, log, table
+from ranking.systems import preferences
+>>>>>>>
 
 READERS: Mapping[str, Format] = {
     **dict.fromkeys(table.WRITERS, table.LAYOUT),
     "log": log.LAYOUT,
+    "systems": wide.LAYOUT,
     "dialogues": dialogues,
     "dbdc": dbdc,
 }
+<<<<<<<
 WRITERS: Mapping[str, Writer] = {**table.WRITERS, "dbdc": Writer("DBDC JSON", "zip", dbdc.write)}
+LAYOUTS: Sequence[Layout] = [table.LAYOUT, wide.LAYOUT, log.LAYOUT]
+=======
+WRITERS: Mapping[str, Writer] = {
+    **table.WRITERS,
+    "dbdc": Writer("DBDC JSON", "zip", dbdc.write),
+    "preferences": preferences.WRITER,
+}
 LAYOUTS: Sequence[Layout] = [table.LAYOUT, log.LAYOUT]
+>>>>>>>
 MINER: Miner | None = mining
 CHATS: Chats | None = chats
 
@@ -32,7 +47,8 @@ def show(judgments: Graded) -> Iterator[Shown]:
         yield Shown(turn["speaker"], [(turn["text"], "")])
     votes, finals = ballots(judgments), finals_of(judgments)
     for candidate in judgments.content["candidates"][:10]:
-        badges = ["".join(SYMBOLS[grade] for grade in votes[candidate["id"]].values())]
+        grades = "".join(SYMBOLS[grade] for grade in votes[candidate["id"]].values())
+        badges = [candidate.get("system", ""), grades]
         if final := finals.get(candidate["id"]):
             badges.append(f"{final['score']:g}" if "score" in final else SYMBOLS[grade_of(final, Rules())])
         yield Shown("→", [(candidate["text"], "")], list(filter(None, badges)))

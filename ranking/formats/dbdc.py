@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 from typing import Annotated
@@ -13,12 +13,16 @@ from annotation.core import Json
 from annotation.core.problems import gettext_noop as _
 from annotation.core.problems import located
 from annotation.core.shapes import Name, Shape, Whole, one_of, validate
+from annotation.core.splits import SPLIT_NAMES
 from annotation.files.formats import NO, SURE, Losses, Raw, ReadOptions, id_prefixes
 from annotation.files.made_ids import ChatIds
 from annotation.files.sources import Source, first_keys
 from annotation.files.spools import grouped, zipped
 from ranking.domain.records import SYSTEM, USER, Grade
+from ranking.formats import naming
 from ranking.formats.replies import EMPTY, NO_ANSWER, NO_REPLY
+
+QUESTIONS = [naming.SYSTEM_FROM]
 
 _BLANK_AS_NONE = BeforeValidator(
     lambda value: None if isinstance(value, str) and not value.strip() else value
@@ -52,12 +56,20 @@ def fit(file: Source, options: ReadOptions) -> int:
 
 
 def read(files: Sequence[Source], options: ReadOptions) -> Iterator[Raw]:
+    folders: dict[str, set[str]] = defaultdict(set)
+    for file in files:
+        if file.container and (folder := naming.folder_of(file)).lower() not in (*SPLIT_NAMES, "eval"):
+            folders[file.container].add(folder)
     for file, prefix in zip(files, id_prefixes(files, None), strict=True):
+        has_systems = len(folders[file.container]) > 1
+        name_system = naming.namer(file, options, naming.FOLDER if has_systems else naming.FIELD)
         for number, (_line, raw) in enumerate(file.values(), start=1):
             with located(file=file.name):
                 dialogue = validate(_Dialogue, raw)
             ids = ChatIds(dialogue.id or f"{prefix}:{number}")
             for index, record in _records(dialogue.turns, ids, options.losses):
+                [candidate] = record["candidates"]
+                candidate |= name_system(candidate.pop("system", None))
                 yield Raw(record, file.name, field=f"turns[{index}]")
 
 

@@ -11,7 +11,7 @@ from annotation.files.headers import ColumnRole, Header
 from annotation.files.layouts import DIALOGUE_HEADINGS, ENVELOPE, Layout, Line, envelope_of, the_one
 from annotation.files.sources import Source
 from annotation.files.spools import grouped
-from ranking.formats import dialogue_column
+from ranking.formats import dialogue_column, naming
 from ranking.formats.cells import GRADE, VOTES, as_number, votes_in
 from ranking.formats.replies import NO_REPLY, Turn, replies
 from ranking.formats.speakers import SPEAKERS, Speakers, folded
@@ -32,6 +32,7 @@ _ROLES = {
         "text|utterance|message|content|テキスト|(発話|発言)(文|内容)?|本文|内容|メッセージ",
         required=True,
     ),
+    "candidate_system": naming.column_role("(?!)", fewest_models=2),
     "grade": GRADE,
     "votes": VOTES,
     "split": ENVELOPE["split"],
@@ -57,7 +58,7 @@ def _records(
 ) -> Iterator[tuple[int, Json]]:
     [prefix] = id_prefixes([file], None)
     names: dict[str, None] = {}
-    speakers, losses = None, options.losses
+    speakers, losses, name_system = None, options.losses, naming.namer(file, options)
 
     def noted(line: Line) -> Line:
         names.setdefault(line.cells.get("speaker", ""))
@@ -71,7 +72,9 @@ def _records(
         split, turns = the_one(own, "split"), list(map(_turn, own))
         with located(line=own[0].number):
             sides = speakers.sides(turn.speaker for turn in turns if turn.speaker)
+        of_chat = next(filter(None, (line.cells.get("candidate_system") for line in own)), None)
         for index, record in replies(name, turns, sides, losses):
+            record["candidates"][0] |= name_system(own[index].cells.get("candidate_system", of_chat))
             record["candidates"][0]["votes"] = votes = votes_in(own[index])
             graded -= bool(votes)
             yield own[index].number, record | envelope_of([own[index]]) | {"split": split}
@@ -127,4 +130,4 @@ def _turn(line: Line) -> Turn:
         return Turn(speaker, text and check_text(text))
 
 
-LAYOUT = Layout("log", _("Dialogue log"), _ROLES, _records, _EXAMPLE, [SPEAKERS])
+LAYOUT = Layout("log", _("Dialogue log"), _ROLES, _records, _EXAMPLE, [SPEAKERS, naming.SYSTEM_FROM])

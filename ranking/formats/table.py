@@ -27,21 +27,22 @@ from annotation.files.sources import Source
 from annotation.files.spools import grouped
 from ranking.domain.records import USER
 from ranking.domain.rules import SYMBOLS
+from ranking.formats import naming
 from ranking.formats.cells import GRADE, NAMELESS, VOTES, as_number, votes_in
 from ranking.formats.speakers import speaker_of
 
-_REPLY = "candidate|reply|response|応答(候補|文)?|(返答|発話)?候補|返答|返事"
-_ROLES = {
+REPLY = "candidate|reply|response|応答(候補|文)?|(返答|発話)?候補|返答|返事"
+ROLES = {
     "id": ID,
     "context": ColumnRole(
         _("Context"),
         "context|history|prompt|文脈|コンテキスト|(対話|会話)履歴|(ユーザー?)?発話",
         required=True,
     ),
-    "candidate": ColumnRole(_("Candidate"), rf"({_REPLY})(text|\d+)?", required=True, many=True),
-    "candidate_id": ColumnRole(_("Candidate's id"), f"({_REPLY})id"),
-    "candidate_system": ColumnRole(_("Candidate's system"), f"({_REPLY})system"),
-    "candidate_meta": ColumnRole(_("Candidate's metadata"), f"({_REPLY})meta"),
+    "candidate": ColumnRole(_("Candidate"), rf"({REPLY})(text|\d+)?", required=True, many=True),
+    "candidate_id": ColumnRole(_("Candidate's id"), f"({REPLY})id"),
+    "candidate_system": naming.column_role(f"({REPLY})system", fewest_models=1),
+    "candidate_meta": ColumnRole(_("Candidate's metadata"), f"({REPLY})meta"),
     "annotator": ANNOTATOR,
     "grade": GRADE,
     "votes": VOTES,
@@ -70,13 +71,37 @@ _EXAMPLE = [
 def _records(
     lines: Iterator[Line], header: Header, file: Source, options: ReadOptions
 ) -> Iterator[tuple[int, Json]]:
+    losses = options.losses if "annotator" in header.roles else None
+    return contexts(lines, naming.namer(file, options), losses)
+
+
+def contexts(
+    lines: Iterator[Line], name_system: naming.Namer, nameless: Losses | None = None
+) -> Iterator[tuple[int, Json]]:
+    """`nameless` counts the votes without an annotator, in a table that has a column for them."""
     for _key, rows in grouped(_keyed(lines)):
         own = [Line(*row) for row in rows]
         if not (context := the_one(own, "context")):
             raise Problem("This field is required.").at(line=own[0].number, field="context")
-        if "annotator" in header.roles:
-            _name_the_nameless(own, options.losses)
-        yield own[0].number, envelope_of(own) | {"context": _turns(context), "candidates": _candidates(own)}
+        _name_systems(own, name_system)
+        if nameless is not None:
+            _name_the_nameless(own, nameless)
+        record = envelope_of(own) | {"context": _turns(context), "candidates": _candidates(own)}
+        if "id" not in record and any("system" in each for each in record["candidates"]):
+            record["id"] = naming.shared_id(record["context"], group=record.get("group"))
+        yield own[0].number, record
+
+
+def _name_systems(lines: list[Line], name_system: naming.Namer) -> None:
+    """Of the rows of one reply, it is enough for the first to name its system."""
+    above: Json = {}
+    for _number, cells in lines:
+        own = cells.pop("candidate_system", None)
+        if own is None and cells.get("candidate") == above.get("candidate"):
+            own = above.get("candidate_system")
+        if system := name_system(own).get("system"):
+            cells["candidate_system"] = system
+        above = cells
 
 
 def _name_the_nameless(lines: list[Line], losses: Losses) -> None:
@@ -85,9 +110,15 @@ def _name_the_nameless(lines: list[Line], losses: Losses) -> None:
     for _number, cells in lines:
         if "grade" in cells and "annotator" not in cells:
             texts = [text.strip() for text in cells.get("candidate", {}).values()]
-            seen[reply := to_json([cells.get("candidate_id", "").strip(), texts])] += 1
+            seen[reply := to_json([_which(cells), texts])] += 1
             cells["annotator"] = NAMELESS if seen[reply] == 1 else f"{NAMELESS}-{seen[reply]}"
             losses[_("Votes with an empty annotator cell, named by their order: {count}.")] += 1
+
+
+def _which(cells: Json) -> tuple[str, str]:
+    """What tells two candidates with one text apart: the id, or else the system."""
+    key = cells.get("candidate_id", "").strip()
+    return key, "" if key else cells.get("candidate_system", "")
 
 
 def _keyed(lines: Iterator[Line]) -> Iterator[tuple[str, Line]]:
@@ -104,22 +135,22 @@ def _keyed(lines: Iterator[Line]) -> Iterator[tuple[str, Line]]:
 
 
 def _candidates(lines: list[Line]) -> list[Json]:
-    rows: dict[tuple[str, str, int], list[Line]] = defaultdict(list)
-    seen: Counter[tuple[str, str, str]] = Counter()
-    spellings: dict[tuple[str, str, int], str] = {}
+    rows: dict[tuple[str, str, str, int], list[Line]] = defaultdict(list)
+    seen: Counter[tuple[str, str, str, str]] = Counter()
+    spellings: dict[tuple[str, str, str, int], str] = {}
     for line in lines:
         cells = line.cells
         texts = list(cells.get("candidate", {}).values())
         if not texts:
             raise Problem("This field is required.").at(line=line.number, field="candidate")
-        if len(texts) > 1 and cells.keys() & {"grade", "votes", "candidate_id", *_DETAILS, *_SOURCE}:
+        if len(texts) > 1 and cells.keys() & {"grade", "votes", "candidate_id", "candidate_meta", *_DETAILS}:
             problem = Problem("This row has several candidates, so it is unclear which one is graded.")
             raise problem.at(line=line.number)
         for text in texts:
-            key = cells.get("candidate_id", "").strip()
+            key, system = _which(cells)
             # A reply that is listed twice is two candidates, and each person grades both.
-            listing = key, text.strip(), cells.get("annotator", "").strip()
-            identity = key, text.strip(), 0 if key else seen[listing]
+            listing = key, system, text.strip(), cells.get("annotator", "").strip()
+            identity = key, system, text.strip(), 0 if key else seen[listing]
             seen[listing] += 1
             spellings.setdefault(identity, text)
             rows[identity].append(line)
@@ -174,7 +205,7 @@ def _rows(record: Json) -> Iterator[Json]:
             yield cells | ({"annotator": vote["annotator"], "grade": SYMBOLS[vote["label"]]} if vote else {})
 
 
-LAYOUT = Layout("candidates", _("Contexts and candidates"), _ROLES, _records, _EXAMPLE)
+LAYOUT = Layout("candidates", _("Contexts and candidates"), ROLES, _records, _EXAMPLE, [naming.SYSTEM_FROM])
 WRITERS = table_writers(
     [
         "context",
