@@ -1,18 +1,33 @@
 """Editing, renaming, merging and deleting labels."""
 
 from collections.abc import Iterable
-from typing import TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from annotation.accounts.models import User
+from annotation.changes.models import Change
 from annotation.changes.operations import Operation, Pass
 from annotation.changes.starting import changing, start
 from annotation.core.problems import Problem
 from annotation.core.problems import gettext_noop as _
-from annotation.quality.relabelling import LABELS, Merging, Names, Renaming
+from annotation.corrections.relabelling import Merging, Names, Renaming
+from annotation.corrections.undoing import LABELS
 from annotation.work.models import Suggestion
+from nlu.formats.names import INTENTS, SLOTS
 from nlu.labels import names_in, refuse_former_names, siblings
 from nlu.models import Intent, Slot
 from nlu.usage import names_in_use
+
+SORTS = {Intent: INTENTS, Slot: SLOTS}
+
+
+class Saved(TypedDict):
+    """A label that is about to go, for an undo."""
+
+    name: str
+    description: str
+    retired: bool
+    former_names: list[str]
+    ties: list[str]
 
 
 def update(label: Intent | Slot, name: str, by: User | None = None) -> None:
@@ -27,14 +42,20 @@ def update(label: Intent | Slot, name: str, by: User | None = None) -> None:
             )
         if name == label.name:
             start(project, LabelEdit, Which(label=name), by)
-            return
-        if siblings(label).filter(name=name).exists():
-            raise Problem("“{name}” exists already. To make the two one, merge them.", name=name)
-        refuse_former_names(siblings(label), [name])
-        start(project, Renaming, Names(old=label.name, new=name), by)
-        label.former_names = sorted({*label.former_names, label.name} - {name})
-        label.name = name
-        label.save(update_fields=["name", "former_names"])
+        else:
+            rename(label, name, by)
+
+
+def rename(label: Intent | Slot, name: str, by: User | None, undoes: Change | None = None) -> Change:
+    """Under the project's lock."""
+    if siblings(label).filter(name=name).exists():
+        raise Problem("“{name}” exists already. To make the two one, merge them.", name=name)
+    refuse_former_names(siblings(label), [name])
+    names = Names(old=label.name, new=name, sort=SORTS[type(label)])
+    label.former_names = sorted({*label.former_names, label.name} - {name})
+    label.name = name
+    label.save(update_fields=["name", "former_names"])
+    return start(label.project, Renaming, names, by, _arrow(names), undoes)
 
 
 def merge(label: Intent | Slot, into: Intent | Slot, by: User | None = None) -> None:
@@ -43,6 +64,7 @@ def merge(label: Intent | Slot, into: Intent | Slot, by: User | None = None) -> 
     with changing(project):
         _read_again(label)
         _read_again(into)
+        earlier = {"label": _saved(label), "ties_before": _saved(into)["ties"]}
         if isinstance(label, Intent) and isinstance(into, Intent):
             into.slots.add(*label.slots.all())
         elif isinstance(label, Slot) and isinstance(into, Slot):
@@ -51,7 +73,9 @@ def merge(label: Intent | Slot, into: Intent | Slot, by: User | None = None) -> 
         into.former_names = sorted({*into.former_names, *label.former_names, label.name})
         into.save(update_fields=["former_names"])
         label.delete()
-        start(project, Merging, Names(old=label.name, new=into.name), by)
+        earlier["ties_after"] = _saved(into)["ties"]
+        names = Names(old=label.name, new=into.name, sort=SORTS[type(label)], earlier=earlier)
+        start(project, Merging, names, by, _arrow(names))
 
 
 def delete(label: Intent | Slot, by: User | None = None) -> None:
@@ -72,8 +96,27 @@ def delete(label: Intent | Slot, by: User | None = None) -> None:
                     "The slot “{slot}” is tied to this intent alone. Change or delete it first.",
                     slot=slot.name,
                 )
+        which = Which(label=label.name, sort=SORTS[type(label)], earlier=_saved(label))
         label.delete()
-        start(project, LabelDeletion, Which(label=label.name), by)
+        start(project, LabelDeletion, which, by, label.name)
+
+
+def ties_of(label: Intent | Slot) -> Any:
+    return label.slots if isinstance(label, Intent) else label.intents
+
+
+def _saved(label: Intent | Slot) -> Saved:
+    return Saved(
+        name=label.name,
+        description=label.description,
+        retired=label.retired,
+        former_names=label.former_names,
+        ties=[each.name for each in ties_of(label).all()],
+    )
+
+
+def _arrow(names: Names) -> str:
+    return f"{names['old']} → {names['new']}"
 
 
 def _read_again(label: Intent | Slot) -> None:
@@ -85,6 +128,8 @@ def _read_again(label: Intent | Slot) -> None:
 
 class Which(TypedDict):
     label: str
+    sort: NotRequired[str]
+    earlier: NotRequired[Saved]
 
 
 class LabelEdit(Operation[Which]):
@@ -106,4 +151,4 @@ class LabelEdit(Operation[Which]):
 
 
 class LabelDeletion(LabelEdit):
-    name, caption = "delete-label", _("Deleting a label")
+    name, caption, undone_by = "delete-label", _("Deleting a label"), "restore-label"

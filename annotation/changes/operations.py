@@ -1,7 +1,7 @@
 """An operation is a kind of change. Subclass `Operation` in any module that lies directly in an app."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import ClassVar, Generic, NamedTuple, TypeVar
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from django.db.models import Count, QuerySet
 from django.db.models.functions import Length
@@ -10,10 +10,12 @@ from annotation.celery import app
 from annotation.changes.models import Change, Kept
 from annotation.changes.pace import Keys
 from annotation.core import Json
+from annotation.core.batches import batched
 from annotation.db.bulk import insert
 from annotation.projects.models import Item, Project
 
 Params = TypeVar("Params")
+Parts = Mapping[str, Any]
 
 UNDO = "undo"
 """The operation that puts back what a change has kept."""
@@ -67,9 +69,11 @@ class Operation(Generic[Params]):
         """A withdrawn item may come back, and an import's hidden ones may appear."""
         return Item.stored.filter(project=self.project)
 
-    def keep(self, before: Mapping[int, Json], after: Mapping[int, Json] | None = None) -> None:
+    def keep(self, before: Mapping[int, Parts], after: Mapping[int, Parts] | None = None) -> None:
         """Note what this batch replaces, and with what, by item id. An undo needs the earliest `before`."""
-        new = {pk: {"before": old, "after": after[pk] if after else None} for pk, old in before.items()}
+        new: dict[int, Json] = {
+            pk: {"before": old, "after": after[pk] if after else None} for pk, old in before.items()
+        }
         for kept in self.change.kept.filter(item__in=list(new)):
             row = new.pop(kept.item_id)
             kept.before = row["before"] | kept.before
@@ -87,6 +91,11 @@ def weighed(items: QuerySet[Item]) -> dict[int, int]:
     seats = dict(items.values_list("pk").annotate(Count("assignments")))
     sizes = items.values_list("pk", Length("search_text"))
     return {pk: 1 + seats.get(pk, 0) + size // _LETTERS_PER_SEAT for pk, size in sizes}
+
+
+def weighed_ids(pks: Iterable[int]) -> dict[int, int]:
+    batches = (weighed(Item.stored.filter(pk__in=batch)) for batch in batched(set(pks)))
+    return {pk: weight for batch in batches for pk, weight in batch.items()}
 
 
 def operation_named(name: str) -> type[Operation]:

@@ -7,12 +7,14 @@ from typing import TypeVar
 from django.utils import timezone
 
 from annotation.accounts.models import User
+from annotation.changes.models import Change
 from annotation.changes.operations import UNDO, Operation, Params
 from annotation.changes.starting import changing
 from annotation.core import Json
 from annotation.corrections import states
 from annotation.corrections.states import States
-from annotation.projects.models import Project
+from annotation.projects.models import Item, Project
+from annotation.quality.scoring import score
 
 # A span means something only in its own text, and gold follows the final label. So a part is put back only
 # while these are still as the correction left them.
@@ -91,3 +93,11 @@ def correcting(
             change.save()
         else:
             change.delete()
+
+
+def scored(change: Change) -> Change:
+    """The change as it stands after its start. If it is over, lists of items show its labels at once."""
+    change.refresh_from_db()
+    if change.finished_at:
+        score(change.project, Item.stored.filter(pk__in=change.kept.values("item")))
+    return change

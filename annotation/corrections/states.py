@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any, NamedTuple, TypedDict, cast
 
+from django.db.models import Min
+
 from annotation.core import Json
 from annotation.db import bulk
 from annotation.kinds import records
@@ -14,8 +16,11 @@ from annotation.quality.models import Decision, Flag
 from annotation.work import seats
 from annotation.work.gold import store_marks
 from annotation.work.marks import mark_changed
-from annotation.work.models import ANSWERED, Answer, Assignment, Gold, SeatState, Suggestion
+from annotation.work.models import Answer, Assignment, Gold, SeatState, Suggestion
 from annotation.work.withholding import set_withdrawn
+
+PICKED = -(2**30)
+"""Seats with this priority, or a lower one, were put first by a person. No model orders them again."""
 
 
 class FinalState(TypedDict):
@@ -52,6 +57,8 @@ class State(TypedDict, total=False):
     """The latest of each assignment, by its id. Writing appends revisions, and never removes an answer."""
     flags: list[int]
     """The open ones."""
+    priority: int | None
+    """Of its open seats, if it has any."""
     split: str
     split_is_named: bool
     withdrawn: bool
@@ -75,7 +82,7 @@ def read(pks: Collection[int], parts: Iterable[str]) -> dict[int, State]:
     return cast(dict[int, State], states)
 
 
-def write(project: Project, states: States) -> None:
+def write(project: Project, states: States, gold_follows: bool = True) -> None:
     """For one batch, under the project's lock. Seats, scores, gold, masks and the search follow."""
     by_part: dict[str, dict[int, Any]] = defaultdict(dict)
     for pk, state in states.items():
@@ -84,7 +91,7 @@ def write(project: Project, states: States) -> None:
     for name in by_part.keys() - _PARTS.keys():
         bulk.update(Item, [{"id": pk, name: value} for pk, value in by_part[name].items()])
     for name, part in _PARTS.items():
-        if name in by_part:
+        if name in by_part and name != "priority":
             part.write(project, by_part[name])
 
     def having(*names: str) -> set[int]:
@@ -92,13 +99,15 @@ def write(project: Project, states: States) -> None:
 
     if rewritten := having("content", "meta", "withdrawn"):
         screen_again(project, list(rewritten))
-    for item in Item.stored.filter(pk__in=having("final") - having("gold"), gold__isnull=False):
+    decided = having("final") - having("gold") if gold_follows else set()
+    for item in Item.stored.filter(pk__in=decided, gold__isnull=False):
         follow_decision(item)
     if marked := having("gold", "answers", "content"):
         store_marks(project, Assignment.objects.filter(item__in=marked))
     if states:
         seats.reconcile(project, states)
         mark_changed(project, Item.stored.filter(pk__in=list(states)))
+    _write_priorities(project, by_part["priority"])  # last, since the seats may only just have opened
 
 
 def with_current_names(state: State, rename: records.Rename) -> State:
@@ -137,8 +146,8 @@ def _read_finals(pks: Collection[int]) -> dict[int, Any]:
 
 
 def _write_finals(project: Project, finals: Mapping[int, FinalState | None]) -> None:
-    bulk.delete(Decision.objects.filter(item__in=list(finals)))
-    bulk.insert(Decision, [{"item_id": pk, **final} for pk, final in finals.items() if final])
+    Decision.objects.filter(item__in=[pk for pk, final in finals.items() if not final]).delete()
+    bulk.insert(Decision, [{"item_id": pk, **final} for pk, final in finals.items() if final], replace=True)
 
 
 def _read_gold(pks: Collection[int]) -> dict[int, Any]:
@@ -153,7 +162,7 @@ def _write_gold(project: Project, gold: Mapping[int, GoldState | None]) -> None:
 
 def _read_answers(pks: Collection[int]) -> dict[int, dict[str, AnswerState]]:
     found: dict[int, dict[str, AnswerState]] = {pk: {} for pk in pks}
-    answers = Answer.objects.filter(assignment__item__in=pks, assignment__state__in=ANSWERED)
+    answers = Answer.objects.filter(assignment__item__in=pks)
     for pk, seat, state, value in answers.values_list(
         "assignment__item", "assignment", "assignment__state", "value"
     ):
@@ -202,6 +211,18 @@ def _write_withdrawn(project: Project, wanted: Mapping[int, bool]) -> None:
         set_withdrawn(project, pks, withdrawn)
 
 
+def _read_priorities(pks: Collection[int]) -> dict[int, int | None]:
+    free = Assignment.objects.filter(item__in=pks, state=SeatState.OPEN)
+    return dict.fromkeys(pks) | dict(free.values_list("item").annotate(Min("priority")))
+
+
+def _write_priorities(project: Project, priorities: Mapping[int, int | None]) -> None:
+    free = Assignment.objects.filter(item__in=list(priorities), state=SeatState.OPEN).values_list(
+        "pk", "item"
+    )
+    bulk.update(Assignment, [{"id": seat, "priority": priorities[pk] or 0} for seat, pk in free])
+
+
 class _Part(NamedTuple):
     read: Callable[[Collection[int]], Mapping[int, Any]]
     write: Callable[[Project, Mapping[int, Any]], None]
@@ -214,4 +235,5 @@ _PARTS = {
     "flags": _Part(_read_flags, _write_flags),
     "content": _Part(_read_content, _write_content),
     "withdrawn": _Part(_read_withdrawn, _write_withdrawn),
+    "priority": _Part(_read_priorities, _write_priorities),
 }

@@ -7,12 +7,13 @@ from typing import TypedDict
 from django.db.models import Min
 
 from annotation.accounts.models import User
-from annotation.changes.operations import Operation, Pass, ids
+from annotation.changes.operations import UNDO, Operation, Pass, ids
 from annotation.changes.starting import changing, start
 from annotation.core.batches import batched
 from annotation.core.problems import Problem
 from annotation.core.problems import gettext_noop as _
-from annotation.core.splits import deal
+from annotation.core.splits import TRAIN, deal
+from annotation.corrections.groups import held_to_train
 from annotation.datasets.joining import Joining
 from annotation.jobs.models import State
 from annotation.projects.models import Item, Project
@@ -59,6 +60,7 @@ class Shares(TypedDict):
 
 class Dealing(Operation[Shares]):
     name, caption, lane = "split-again", _("Splitting again"), "seats"
+    undone_by = UNDO
 
     def passes(self) -> list[Pass]:
         return [Pass(self._find_chats, self._regroup), Pass(self._find_named, self._deal)]
@@ -80,13 +82,15 @@ class Dealing(Operation[Shares]):
 
     def _deal(self, pks: list[int]) -> int:
         columns = ["pk", "group_digest", "split"]
-        rows = list(Item.stored.filter(pk__in=pks).values_list(*columns))
+        rows = list(Item.stored.filter(pk__in=pks, split_is_named=False).values_list(*columns))
         # What was imported meanwhile went where its group was, so it must move with it.
         groups = {group for _pk, group, _split in rows}
         newer = self.stored.filter(pk__gt=self.last, group_digest__in=groups, split_is_named=False)
+        fixed = dict.fromkeys(held_to_train(self.project, groups), TRAIN)
         moves, before = defaultdict(list), {}
         for pk, group, old in [*rows, *newer.values_list(*columns)]:
-            if (new := self.named.get(group) or deal(group, self.params["dev"], self.params["test"])) != old:
+            new = fixed.get(group) or self.named.get(group)
+            if (new := new or deal(group, self.params["dev"], self.params["test"])) != old:
                 moves[new].append(pk)
                 before[pk] = {"split": old}
         for split, moved in moves.items():
@@ -94,5 +98,5 @@ class Dealing(Operation[Shares]):
         if before and self.project.rules.adaptive:  # which only training items follow
             seats.reconcile(self.project, before)
             mark_changed(self.project, Item.stored.filter(pk__in=before))
-        self.keep(before)
+        self.keep(before, {pk: {"split": split} for split, moved in moves.items() for pk in moved})
         return len(before)

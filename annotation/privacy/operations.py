@@ -1,11 +1,11 @@
 """The changes by which choices reach the items, and by which items are withdrawn and brought back."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import TypedDict
 
 from django.db.models import Min
 
-from annotation.changes.operations import UNDO, Operation, Pass, ids, weighed
+from annotation.changes.operations import UNDO, Operation, Pass, ids, weighed_ids
 from annotation.changes.pace import Keys
 from annotation.core.batches import BATCH, batched
 from annotation.core.personal.choices import HIDING, Choices
@@ -19,11 +19,6 @@ from annotation.work.withholding import set_withdrawn
 
 PRIVACY = "privacy"
 FIELDS = ["key", "form", "sort", "text"]
-
-
-def _weighed(pks: Iterable[int]) -> Keys:
-    batches = (weighed(Item.stored.filter(pk__in=batch)) for batch in batched(set(pks)))
-    return {pk: weight for batch in batches for pk, weight in batch.items()}
 
 
 class Chosen(TypedDict):
@@ -46,7 +41,7 @@ class Choosing(Operation[Chosen]):
     def passes(self) -> list[Pass]:
         return [
             Pass(lambda: range(len(self.params["keys"])), self._store),
-            Pass(lambda: _weighed(self._affected()), self._screen),
+            Pass(lambda: weighed_ids(self._affected()), self._screen),
         ]
 
     def _store(self, places: list[int]) -> None:
@@ -104,7 +99,7 @@ class Withdrawal(Operation[Which]):
         return [Pass(self._items, self.apply)]
 
     def _items(self) -> Keys:
-        return _weighed(self.params["items"])
+        return weighed_ids(self.params["items"])
 
     def apply(self, pks: list[int]) -> int:
         moving = list(ids(Item.objects.filter(pk__in=pks).exclude(withdrawn=self.withdrawn)))

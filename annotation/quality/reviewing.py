@@ -42,8 +42,11 @@ def takeable(item: Item) -> list[Answer]:
 
 
 @transaction.atomic
-def decide(item: Item, reviewer: Member, answer: Json) -> None:
-    """Make an answer, in its stored form, the item's final label."""
+def decide(item: Item, reviewer: Member, answer: Json, keep_open: bool = False) -> None:
+    """Make an answer, in its stored form, the item's final label.
+
+    With `keep_open`, annotators go on with whatever that leaves unlabelled.
+    """
     project = reviewer.project
     project.lock()
     before = Decision.objects.filter(item=item).first()
@@ -52,14 +55,14 @@ def decide(item: Item, reviewer: Member, answer: Json) -> None:
     source = {"source": SourceType.PERSON, "reviewer": reviewer, "source_name": ""}
     Decision.objects.update_or_create(item=item, defaults={"value": value, "replaced": imported, **source})
     close_flags(item)
-    _follow(item, needs_answers=False)
+    _follow(item, keep_open and project.kind.needs_answers(value, item.content))
 
 
 @transaction.atomic
 def withdraw(item: Item) -> None:
-    """Take a reviewer's decision back, so that the votes or the imported label count again."""
+    """Take back a label that was set here, so that the votes or the imported label count again."""
     item.project.lock()
-    if decision := Decision.objects.filter(item=item, source=SourceType.PERSON).first():
+    if decision := Decision.objects.filter(item=item).exclude(source=SourceType.IMPORTED).first():
         decision.delete()
         if decision.replaced:
             Decision.objects.create(item=item, value=decision.replaced)
