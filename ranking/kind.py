@@ -18,6 +18,7 @@ from ranking.domain import (
     assistance,
     browsing,
     consensus,
+    copies,
     editing,
     examples,
     finals,
@@ -74,6 +75,7 @@ class Ranking(TaskKind[Project]):
     lay_out_again = staticmethod(grading.lay_out_again)
     as_answer = staticmethod(finals.as_answer)
     needs_answers = staticmethod(finals.needs_answers)
+    for_copy = staticmethod(copies.for_copy)
     decide = staticmethod(finals.decide)
     present_answer = staticmethod(grading.present_answer)
     example = staticmethod(examples.example)

@@ -13,12 +13,8 @@ from ranking.domain.finals import grade_of
 from ranking.domain.rules import SYMBOLS, Rules
 from ranking.domain.scores import ballots, finals_of
 from ranking.domain.types import Graded
-<<<<<<<
 from ranking.formats import chats, dbdc, dialogues, log, table, wide
-=======
-from ranking.formats import chats, dbdc, dialogues, log, table
 from ranking.systems import preferences
->>>>>>>
 
 READERS: Mapping[str, Format] = {
     **dict.fromkeys(table.WRITERS, table.LAYOUT),
@@ -27,17 +23,12 @@ READERS: Mapping[str, Format] = {
     "dialogues": dialogues,
     "dbdc": dbdc,
 }
-<<<<<<<
-WRITERS: Mapping[str, Writer] = {**table.WRITERS, "dbdc": Writer("DBDC JSON", "zip", dbdc.write)}
-LAYOUTS: Sequence[Layout] = [table.LAYOUT, wide.LAYOUT, log.LAYOUT]
-=======
 WRITERS: Mapping[str, Writer] = {
     **table.WRITERS,
     "dbdc": Writer("DBDC JSON", "zip", dbdc.write),
     "preferences": preferences.WRITER,
 }
-LAYOUTS: Sequence[Layout] = [table.LAYOUT, log.LAYOUT]
->>>>>>>
+LAYOUTS: Sequence[Layout] = [table.LAYOUT, wide.LAYOUT, log.LAYOUT]
 MINER: Miner | None = mining
 CHATS: Chats | None = chats
 
