@@ -24,7 +24,9 @@ class Label(TypedDict, total=False):
 
 class Layout(TypedDict, total=False):
     edits: Label
-    """What a reviewer started from. An annotator's layout is empty."""
+    """What a reviewer started from."""
+    given: Label
+    """The part that is settled already, where an annotator is asked for the rest."""
 
 
 class Example(Content, Label):
