@@ -1,6 +1,8 @@
 from django.http import HttpResponse
 
+from annotation.core import Json
 from annotation.core.splits import DEV, TEST
+from annotation.core.tables import Table
 from annotation.evaluation.measuring import bring_up_to_date, findings_of, totals_of
 from annotation.evaluation.studies import first_seeds
 from annotation.results.cells import Examples
@@ -39,7 +41,6 @@ def dashboard(request: ProjectRequest) -> HttpResponse:
     intents = tables.labels_table("intent", totals, examples, sort, lambda by: f"{address}&sort={by}#intents")
     history, history_tables = history_of(request, split)
     matrix = tables.confusion_table(totals, examples)
-    f1s = {name.text: 100 * (f1.numbers[""] or 0) for name, _, _, f1, _ in slots.rows}
     context = {
         "runs": runs,
         "run": run,
@@ -47,7 +48,8 @@ def dashboard(request: ProjectRequest) -> HttpResponse:
         "splits": (TEST, DEV) if findings_of(run, DEV)["items"] else (TEST,),
         "summary": split_summary(run, split),
         "shows_matrix": len(matrix.rows) <= MOST_MATRIX_ROWS,
-        "chart": bar_chart(f1s, title="F1 (%)", limit=100),
+        "chart": _f1_chart(slots),
+        "intent_chart": _f1_chart(intents),
     }
     made = [
         figures_table(run),
@@ -60,6 +62,11 @@ def dashboard(request: ProjectRequest) -> HttpResponse:
         matrix,
     ]
     return page_with_tables(request, "nlu/dashboard.html", context, made)
+
+
+def _f1_chart(table: Table) -> Json:
+    f1s = {name.text: 100 * (f1.numbers[""] or 0) for name, _, _, f1, _ in table.rows}
+    return bar_chart(f1s, title="F1 (%)", limit=100)
 
 
 @project_page(tab="runs")

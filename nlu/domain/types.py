@@ -45,6 +45,8 @@ class Prediction(TypedDict):
     confidence: NotRequired[float]
     intent_chances: NotRequired[list[float]]
     """Of the likeliest intent, and of the next."""
+    against: NotRequired[dict[str, float]]
+    """For a row with `check`: the evidence against its intent and against its slots, from 0.5 to 1."""
     attention: NotRequired[list[list[float]]]
 
 

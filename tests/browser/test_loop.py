@@ -160,7 +160,7 @@ def test_nlu(demo_page, new_page, tmp_path):
     expect(page.locator("#slots tbody th")).to_have_text(names)
     expect(page.locator("#f1 .ytick")).to_have_count(4)
     assert sorted(page.locator("#f1 .ytick").all_text_contents()) == sorted(names)
-    page.get_by_role("link", name="Support").click()
+    page.locator("#slots").get_by_role("link", name="Support").click()
     expect(page.locator("#slots tbody td:last-child")).to_have_text(["1", "1", "10", "11"])
 
     go_to(page, "Data", "Import and export")

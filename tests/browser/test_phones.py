@@ -1,5 +1,7 @@
 """Every page on a phone. The addresses come from the routes, so a new page is covered without a word here."""
 
+import re
+
 from playwright.sync_api import expect, sync_playwright
 
 from annotation.crowd.models import Worker
@@ -23,9 +25,9 @@ def pages_of(project, client):
 
 def check_the_screen(page):
     expect(page.locator("#screen")).to_be_visible()
-    expect(page.locator(".count")).to_contain_text(["0"], use_inner_text=True)
-    for caption in page.locator(".count > span").all():
-        assert ":" in caption.inner_text()  # no number stands bare beside another's caption
+    expect(page.locator(".count > span")).to_have_text(
+        [re.compile(r"^\S+: 0$"), re.compile(r"^\S+: 50$")], use_inner_text=True
+    )
     for button in page.locator(".bar button:visible").all():
         box = button.bounding_box()
         assert box["y"] > 600 and box["y"] + box["height"] <= 780 and min(box["width"], box["height"]) >= 44
@@ -62,9 +64,10 @@ def test_no_page_scrolls_sideways_and_the_buttons_are_under_the_thumb(
             page.context.add_cookies([cookie | {"value": worker}])
             page.goto(f"/p/{kind}/label/")
             check_the_screen(page)
+            page.context.clear_cookies()  # or a campaign's link would sign the worker in again
             page.context.add_cookies([cookie | {"value": researcher}])
             for address in pages:
-                page.goto(address)
+                assert page.goto(address).status == 200, address
                 if page.evaluate(TOO_WIDE):
                     too_wide.append(address)
             page.close()
