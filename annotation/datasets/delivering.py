@@ -31,7 +31,8 @@ def deliver_now(
     """For a command, which needs neither a row nor a job."""
     export = Export(project=project, format=format_name, split=split, filter=query, method=method)
     _log(export, None)
-    return writer_for(project, format_name).write(export_records(project, export.wanted, method), losses)
+    writer = writer_for(project, format_name)
+    return writer.write(export_records(project, export.wanted, method, writer.whole_groups), losses)
 
 
 def _log(export: Export, user: User | None) -> None:

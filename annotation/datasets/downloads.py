@@ -60,15 +60,18 @@ def file_name(export: Export) -> str:
 
 def stream(export: Export, progress: Progress) -> Iterator[bytes]:
     project, losses = export.project, Losses()
+    writer = writer_for(project, export.format)
 
     def records() -> Iterator[Json]:
         total = export.wanted.items_of(project).count()
-        for done, record in enumerate(export_records(project, export.wanted, export.method)):
+        for done, record in enumerate(
+            export_records(project, export.wanted, export.method, writer.whole_groups)
+        ):
             if done % 500 == 0:
                 progress.report(fraction=done / max(total, done, 1))
             yield record
 
-    yield from writer_for(project, export.format).write(records(), losses)
+    yield from writer.write(records(), losses)
     Export.objects.filter(pk=export.pk).update(losses=dict(+losses))
 
 

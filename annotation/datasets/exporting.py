@@ -3,11 +3,14 @@
 from collections.abc import Iterable, Iterator
 from functools import partial
 
+from django.db.models import Count
+
 from annotation.changes.reading import read_between_changes
 from annotation.changes.running import settle
 from annotation.core import Json
 from annotation.core.problems import Problem
 from annotation.core.problems import gettext_noop as _
+from annotation.core.splits import SPLITS
 from annotation.files.formats import Losses, Writer
 from annotation.files.jsonl import to_line
 from annotation.files.spools import encoded
@@ -22,20 +25,35 @@ from annotation.quality.scoring import score
 PLAIN = "plain"
 
 
-def export_records(project: Project, wanted: ItemFilter = EVERYTHING, method: str = PLAIN) -> Iterator[Json]:
+def export_records(
+    project: Project, wanted: ItemFilter = EVERYTHING, method: str = PLAIN, whole_groups: bool = False
+) -> Iterator[Json]:
     """Native records in import order, all as they were at one moment."""
     if wanted.reads_labels:
         settle(project)
         score(project)
-    return veiled(project, read_between_changes(project, partial(_records, project, wanted, method)))
+    return veiled(
+        project, read_between_changes(project, partial(_records, project, wanted, method, whole_groups))
+    )
 
 
-def _records(project: Project, wanted: ItemFilter, method: str) -> Iterator[Json]:
-    items, kind = wanted.items_of(project), project.kind
+def _records(project: Project, wanted: ItemFilter, method: str, whole_groups: bool) -> Iterator[Json]:
+    moved, kind = _split_groups(project) if whole_groups else {}, project.kind
+    items = (wanted.model_copy(update={"split": None}) if moved else wanted).items_of(project)
     for judged in merge_all(project, items, method):
         item, judgments, verdict = judged
         given = {name: value for name, value in item.envelope.items() if value is not None}
+        given["split"] = moved.get(item.group_digest, item.split)
+        if wanted.split not in (None, given["split"]):
+            continue
         yield given | record_fields(project, judged) | kind.record(judgments, verdict)
+
+
+def _split_groups(project: Project) -> dict[str, str]:
+    """The most held-out split of each group that lies in several, so that none of it is trained on."""
+    groups = project.items.values("group_digest").annotate(splits=Count("split", distinct=True))
+    rows = project.items.filter(group_digest__in=groups.filter(splits__gt=1).values("group_digest"))
+    return dict(sorted(rows.values_list("group_digest", "split"), key=lambda row: SPLITS.index(row[1])))
 
 
 def _write_native(records: Iterable[Json], losses: Losses) -> Iterator[bytes]:

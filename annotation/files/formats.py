@@ -95,6 +95,8 @@ class Writer(NamedTuple):
     title: str
     suffix: str
     write: Callable[[Iterable[Json], Losses], Iterator[bytes]]
+    whole_groups: bool = False
+    """Whether a group whose items were named into several splits is written as of one."""
 
 
 def id_prefixes(files: Sequence[Source], split: str | None) -> list[str]:
