@@ -1,15 +1,22 @@
 """Giving an item other content, with all that was said about it carried over."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 from annotation.core.personal.choices import MASK, Choices
 from annotation.core.text_edits import stretches
+from annotation.corrections import states
 from annotation.corrections.states import State
 from annotation.kinds.protocol import TaskKind
 from annotation.kinds.records import Answer, Content, Final
+from annotation.projects.models import Project
 
 PARTS = ["content", "meta", "final", "needs_answers", "gold", "answers"]
+
+
+def read(project: Project, pks: Collection[int], rewritten: Collection[int]) -> dict[int, State]:
+    """The `PARTS` of these items, under the lock. `rewritten` are those whose content is about to change."""
+    return states.read(pks, PARTS)
 
 
 def doubts(kind: TaskKind[Any], state: State, new: Content) -> list[str]:
@@ -70,6 +77,19 @@ def unmasked(edited: str, original: str, choices: Choices) -> str:
         new == MASK for old, new in zip(edited, choices.mask(restored), strict=True) if old == MASK
     )
     return restored if is_hidden else edited
+
+
+def text_behind(given: str, stored: Iterable[str], original: str, choices: Choices) -> str:
+    """The same for a file's text. It may be a stored one under other masks, from before a change of mind."""
+
+    def is_masked(text: str) -> bool:
+        return len(text) == len(given) and all(
+            new in (old, MASK) for old, new in zip(text, given, strict=True)
+        )
+
+    if MASK not in given:
+        return given
+    return next(filter(is_masked, [original, *stored]), None) or unmasked(given, original, choices)
 
 
 def unmasked_meta(edited: Any, original: Any, choices: Choices) -> Any:
