@@ -1,6 +1,7 @@
 """Intents and slots, as the loop sees them."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 
 from django.utils.translation import gettext
 
@@ -88,15 +89,17 @@ class Nlu(TaskKind[Project]):
 
     def present(self, project: Project, content: Content, layout: Layout) -> Json:
         tokens = [[token.start, token.end] for token in tokenise(content["text"])]
-        return {
-            "text": content["text"],
-            "tokens": tokens,
-            "labels": labels.describe_labels(project),
-        } | ({"unlabelled": _unlabelled(layout["edits"])} if "edits" in layout else {})
+        shown = {"text": content["text"], "tokens": tokens, "labels": labels.describe_labels(project)}
+        if "given" in layout:
+            shown["given"] = labels.current_names(project)(layout["given"])
+        return shown | ({"unlabelled": _unlabelled(layout["edits"])} if "edits" in layout else {})
 
     def clean_answer(self, project: Project, content: Content, layout: Layout, answer: object) -> Label:
         given = validate(records.Labels, answer).clean(content["text"])
         offered, is_edit = labels.label_set(project, with_retired=False), "edits" in layout
+        if "given" in layout:
+            current: Rename = labels.current_names(project)
+            return tagging.check_rest(current(given), current(layout["given"]), offered)
         if is_edit:  # what a reviewer leaves out stays as it was, labelled or not
             given = layout["edits"] | given
         try:
@@ -104,6 +107,12 @@ class Nlu(TaskKind[Project]):
         except Problem:  # a screen that was opened before a label was renamed still sends the old name
             rename: Rename = labels.current_names(project)
             return tagging.check_answer(rename(given), offered, is_edit)
+
+    def missing_parts(self, project: Project) -> Callable[[Label], set[str]]:
+        return partial(tagging.missing_parts, label_set=labels.label_set(project, with_retired=False))
+
+    def with_given(self, layout: Layout, final: Label | None) -> Layout:
+        return {"given": final} if final and _unlabelled(final) else {}
 
     def lay_out_again(self, content: Content, answer: Label) -> Layout:
         return {"edits": answer}

@@ -4,6 +4,7 @@ from drf_spectacular.views import SpectacularJSONAPIView
 from annotation.api import (
     answers,
     assistance,
+    bulk,
     campaigns,
     changes,
     exports,
@@ -61,6 +62,10 @@ urlpatterns = [
     resource(f"{P}/exports/<int:pk>/", "export", get=exports.one),
     resource(f"{P}/exports/<int:pk>/file/", "export-file", get=exports.file),
     resource(f"{P}/changes/", "changes", get=changes.all_changes),
+    resource(f"{P}/changes/<int:pk>/", "change", get=changes.one),
+    resource(f"{P}/changes/<int:pk>/undo/", "undo-change", post=changes.undo),
+    resource(f"{P}/bulk/", "bulk", post=bulk.act),
+    resource(f"{P}/bulk/preview/", "bulk-preview", post=bulk.preview),
     resource(f"{P}/jobs/", "jobs", get=jobs.all_jobs),
     resource(f"{P}/jobs/<int:pk>/", "job", get=jobs.one),
     resource(f"{P}/jobs/<int:pk>/cancel/", "cancel-job", post=jobs.cancel),

@@ -11,6 +11,7 @@ from annotation.assistance.retraining import labelled_for_training
 from annotation.core.batches import batched
 from annotation.core.problems import gettext_noop as _
 from annotation.core.splits import TRAIN
+from annotation.corrections.states import PICKED
 from annotation.jobs.attempts import Progress
 from annotation.jobs.declaring import Task
 from annotation.jobs.models import GPU, Job
@@ -117,5 +118,6 @@ def _prioritise(project: Project, order: Sequence[int], progress: Progress) -> N
         # Seats are found by their item, or SQLite would go through all the project's open ones each time.
         with transaction.atomic():
             project.lock()
-            Assignment.objects.filter(item__in=batch, state=SeatState.OPEN).update(priority=priority)
+            free = Assignment.objects.filter(item__in=batch, state=SeatState.OPEN)
+            free.exclude(priority__lte=PICKED).update(priority=priority)
         progress.report()

@@ -6,6 +6,7 @@ from annotation.core import Json
 from annotation.core.batches import batched
 from annotation.core.problems import Problem, located
 from annotation.core.shapes import Name, Shape, validate
+from annotation.core.splits import SPLITS
 from annotation.evaluation.measuring import measure
 from annotation.files.sources import Source
 from annotation.jobs.attempts import Progress
@@ -14,8 +15,9 @@ from annotation.kinds.records import Content, Example, Prediction
 from annotation.privacy.pseudonyms import name_behind, prediction_behind
 from annotation.projects.models import Item, Project
 from annotation.quality.verdicts import all_verdicts
-from annotation.training.models import Run
+from annotation.training.models import OUTSIDE, Run
 from annotation.training.predicting import predict
+from annotation.training.snapshots import stored_rows
 
 
 class _Prediction(Shape):
@@ -23,9 +25,21 @@ class _Prediction(Shape):
 
 
 def evaluate_run(run: Run, split: str, progress: Progress) -> Json:
-    contents, examples = labelled_now(run.project, split)
+    """Without the items that the model has learnt from, which may have been moved to that split since."""
+    seen = seen_before(run, split)
+    contents, examples = (
+        [row for row in rows if row["id"] not in seen] for rows in labelled_now(run.project, split)
+    )
     predictions = predict(run, contents, progress) if contents else []
     return measure(run.project, examples, {prediction["id"]: prediction for prediction in predictions})
+
+
+def seen_before(run: Run, split: str) -> set[str]:
+    """The ids that a run was trained on, and for the test split also those that it was tuned on."""
+    if not run.snapshot or run.model == OUTSIDE:
+        return set()
+    earlier = SPLITS[: SPLITS.index(split)]
+    return {row["id"] for each in earlier for row in stored_rows(f"{run.snapshot.folder}/{each}.jsonl")}
 
 
 def evaluate_file(project: Project, source: Source, split: str) -> Json:

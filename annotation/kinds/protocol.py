@@ -139,6 +139,10 @@ class TaskKind(Protocol[Project]):
         """Whether a final label leaves anything for annotators to do."""
         return False
 
+    def for_copy(self, said: Answer | Final | Layout, source: Content, target: Content) -> Any:
+        """The same about a content with the very same texts, whose parts may have other ids."""
+        return said
+
     def may_need_more(self, content: Content, rules: Any) -> bool:
         """Whether any answers could call for more than the overlap, adaptive overlap aside."""
         return False
@@ -154,6 +158,16 @@ class TaskKind(Protocol[Project]):
     def as_answer(self, final: Final, rules: Any) -> Answer:
         """A final label as an answer, for a reviewer to edit."""
         return final
+
+    # Optional: for labels that can be given in part, such as an intent without its slots
+
+    def missing_parts(self, project: Project) -> Callable[[Label], set[str]]:
+        """Tells what annotators could add to a label, a final label or an answer."""
+        return lambda label: set()
+
+    def with_given(self, layout: Layout, final: Final | None) -> Layout:
+        """The layout that asks only for what a final label leaves open."""
+        return layout
 
     # Optional: for projects that name their own labels
 

@@ -238,7 +238,7 @@ class Item(models.Model):
     text_digest = models.CharField(max_length=24, default="")  # of its unmasked texts; copies have the same
     occurrences = models.PositiveIntegerField(default=1)  # how many items in use have that digest
     # The item that holds the seats and answers which this one shares; see `work.copies`.
-    copy_of = models.ForeignKey("self", models.DO_NOTHING, null=True, related_name="+", db_index=False)
+    copy_of = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+", db_index=False)
 
     stored = models.Manager["Item"]()
     objects = _Whole()

@@ -2,9 +2,9 @@
 
 from django.urls import include, path
 
-from annotation.web.routes import assistance, crowd, data, inference, site, work, workbench
+from annotation.web.routes import assistance, corrections, crowd, data, inference, site, work, workbench
 
-_SUBJECTS = (site, work, crowd, data, workbench, inference, assistance)
+_SUBJECTS = (site, work, crowd, data, workbench, inference, assistance, corrections)
 
 urlpatterns = [
     *site.AT_ROOT,

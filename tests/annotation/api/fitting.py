@@ -54,6 +54,8 @@ def request_for(name, project, get, pk):
         "imports_preview": {"files": ["text,intent\n天気は,Weather\n".encode()]},
         "imports_mine": {"files": [json.dumps(CHAT).encode()]},
         "items_decide": lambda: {"answer": first(f"items/{pk}/", "answers", lambda row: row["id"])},
+        "bulk_preview": {"action": "review", "filter": "split=test"},
+        "bulk_act": {"action": "review", "filter": "split=test"},
         "gold_change_rules": {"rules": {}},
         "privacy_act": {"action": "allow", "items": [project.items.earliest("pk").pk]},
         "privacy_choose": {"action": "allow", "texts": ["@someone"]},

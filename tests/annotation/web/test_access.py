@@ -27,7 +27,8 @@ EXPECTED = [
         {"reviewer", "researcher"},
         """items item decide review edit-final doubts
         api-items api-item api-review api-decision api-flags api-doubts api-answer-to-edit api-decide
-        api-label-to-edit api-edit-label""",
+        api-label-to-edit api-edit-label
+        bulk changes change undo-change api-changes api-change api-undo-change api-bulk api-bulk-preview""",
     ),
     (
         {"researcher"},
@@ -42,7 +43,6 @@ EXPECTED = [
         api-predict api-bad-cases api-promotions api-roll-back api-bundle api-overview api-settings
         api-members api-member api-suspension api-rejection api-anonymise api-invitations api-invitation
         api-statistics api-imports api-preview api-mine api-import api-exports api-export api-export-file
-        api-changes
         api-jobs api-job api-cancel-job api-gold api-gold-rules api-item-gold api-privacy api-personal-details
         api-campaigns api-campaign api-open-campaign api-codes api-pay-sheet
         api-assistance api-refresh-assistance api-assistance-effect api-models api-runs api-outside api-run
