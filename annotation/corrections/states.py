@@ -13,10 +13,10 @@ from annotation.privacy.screening import screen_again
 from annotation.projects.models import Item, Privacy, Project
 from annotation.quality.gold_items import follow_decision
 from annotation.quality.models import Decision, Flag
-from annotation.work import seats
+from annotation.work import screens, seats
 from annotation.work.gold import store_marks
 from annotation.work.marks import mark_changed
-from annotation.work.models import Answer, Assignment, Gold, SeatState, Suggestion
+from annotation.work.models import Answer, Assignment, Gold, SeatState
 from annotation.work.withholding import set_withdrawn
 
 PICKED = -(2**30)
@@ -129,15 +129,13 @@ def _read_content(pks: Collection[int]) -> dict[int, records.Content]:
 
 
 def _write_content(project: Project, contents: Mapping[int, records.Content]) -> None:
+    screens.note_edits(project, contents)
     rows = []
     for item in Item.stored.filter(pk__in=list(contents)):
         content = contents[item.pk]
         item.index(project.kind.texts(content))
         rows.append({"id": item.pk, "content": content, "unmasked": None, "search_text": item.search_text})
     bulk.update(Item, rows)
-    Suggestion.stored.filter(item__in=list(contents)).delete()  # they were made for the other text
-    leases = Assignment.objects.filter(item__in=list(contents), state=SeatState.LEASED)
-    seats.release(project, leases, SeatState.EXPIRED)
 
 
 def _read_finals(pks: Collection[int]) -> dict[int, Any]:
