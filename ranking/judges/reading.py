@@ -52,7 +52,7 @@ def digests(item: Item) -> dict[str, str]:
     """Of each reply with its context, by candidate. An edit changes it, and masking a detail does not."""
     content: Content = item.unmasked or item.content
     context = json.dumps([[turn["speaker"], turn["text"]] for turn in content["context"]])
-    return {each["id"]: digest(context + each["text"]) for each in content["candidates"]}
+    return {each["id"]: digest(context + each["text"].strip()) for each in content["candidates"]}
 
 
 def said_of(judge: Judge, items: Sequence[Item]) -> dict[int, dict[str, Said]]:
