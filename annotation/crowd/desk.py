@@ -13,7 +13,7 @@ from annotation.core.problems import located
 from annotation.crowd import working
 from annotation.crowd.models import Participation
 from annotation.projects.models import Item, Member, Privacy
-from annotation.work import gold, labelling, queue
+from annotation.work import gold, labelling, queue, screens
 from annotation.work.models import Assignment, Gold, SeatState, Use
 from annotation.work.turns import MustWait, patiently, turn
 
@@ -77,6 +77,7 @@ class Desk:
     def present(self, own: Assignment) -> Json:
         assert own.layout is not None
         project = self.member.project
+        screens.note_shown(own)
         shown = project.kind.present(project, own.item.content, own.layout)
         key, parts = own.item.envelope["id"], project.kind.parts
         # An imported id may be personal, tell that the item is gold, or name the system that wrote it.
