@@ -41,6 +41,7 @@ from ranking.domain.types import (
     Label,
     Layout,
 )
+from ranking.systems import reasons
 
 
 class Ranking(TaskKind[Project]):
@@ -126,10 +127,14 @@ class Ranking(TaskKind[Project]):
         return "\n".join(turn["text"] for turn in content["context"])
 
     def present(self, project: Project, content: Content, layout: Layout) -> Json:
-        return grading.present(content, layout, project.rules)
+        rules = project.rules
+        shown = grading.present(content, layout, rules)
+        if rules.ask_reasons and not layout.get("is_review"):
+            shown["reasons"] = reasons.offered(project)
+        return shown
 
     def clean_answer(self, project: Project, content: Content, layout: Layout, answer: object) -> Answer:
-        return grading.clean_answer(content, layout, answer, project.rules)
+        return grading.clean_answer(content, layout, answer, project.rules, lambda: reasons.names_of(project))
 
     def warnings(self, project: Project) -> list[str]:
         waiting = project.items.exclude(score__status=Status.LABELLED)
@@ -147,6 +152,7 @@ class Ranking(TaskKind[Project]):
 
     def describe(self, judgments: Graded, verdict: Verdict[Label]) -> Json:
         votes, finals = scores.ballots(judgments), scores.finals_of(judgments)
+        given = scores.reasons_of(judgments)
         candidates = [
             {
                 **candidate,
@@ -155,6 +161,7 @@ class Ranking(TaskKind[Project]):
                     (name, own.get(name), SYMBOLS.get(own.get(name, ""), "·")) for name in judgments.answers
                 ],
                 "final": finals.get(key),
+                "reasons": [(name, reasons.usual_name(reason)) for name, reason in given[key].items()],
             }
             for candidate, (key, own) in zip(judgments.content["candidates"], votes.items(), strict=True)
         ]

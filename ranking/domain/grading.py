@@ -2,7 +2,7 @@
 
 import random
 import secrets
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 
 from pydantic import Field
 
@@ -21,6 +21,7 @@ from ranking.domain.types import Answer, Content, Graded, Layout
 class _Answer(Shape):
     grades: dict[str, Grade]
     passed: bool = Field(default=False, alias="pass")
+    reasons: dict[str, str | None] | None = None
 
 
 def lay_out(judgments: Graded, overlap: int, rules: Rules) -> Layout:
@@ -63,7 +64,10 @@ def present(content: Content, layout: Layout, rules: Rules) -> Json:
     }
 
 
-def clean_answer(content: Content, layout: Layout, sent: object, rules: Rules) -> Answer:
+def clean_answer(
+    content: Content, layout: Layout, sent: object, rules: Rules, known_reasons: Callable[[], Collection[str]]
+) -> Answer:
+    """The project's reasons are read only for an answer that gives one."""
     answer = validate(_Answer, sent)
     ids, page_size = layout["ids"], layout["page_size"]
     with located(field="grades"):
@@ -81,7 +85,20 @@ def clean_answer(content: Content, layout: Layout, sent: object, rules: Rules) -
             raise Problem("Grade one more page of candidates before passing.").at(field="pass")
     elif not has_circle and _requires_circle(layout, rules):
         raise Problem("At least one ○ is required. Show more candidates, or pass.").at(field="grades")
-    return {"grades": _by_own_id(content, layout, answer.grades), "pass": answer.passed}
+    cleaned: Answer = {"grades": _by_own_id(content, layout, answer.grades), "pass": answer.passed}
+    if reasons := {shown: reason for shown, reason in (answer.reasons or {}).items() if reason}:
+        with located(field="reasons"):
+            _check_reasons(reasons, answer.grades, known_reasons())
+        cleaned["reasons"] = _by_own_id(content, layout, reasons)
+    return cleaned
+
+
+def _check_reasons(reasons: Mapping[str, str], grades: Mapping[str, str], known: Collection[str]) -> None:
+    for shown, reason in reasons.items():
+        if grades.get(shown, CIRCLE) == CIRCLE:
+            raise Problem("Only △ and × take a reason.")
+        if reason not in known:
+            raise Problem("“{value}” is not one of {choices}.", value=reason[:40], choices=", ".join(known))
 
 
 def _by_own_id(content: Content, layout: Layout, said: Mapping[str, str]) -> dict[str, str]:
@@ -93,8 +110,12 @@ def _by_own_id(content: Content, layout: Layout, said: Mapping[str, str]) -> dic
 
 
 def present_answer(layout: Layout, stored: Answer) -> Json:
-    grades = {shown: stored["grades"][key] for shown, key in _shown(layout) if key in stored["grades"]}
-    return {"grades": grades, "pass": stored.get("pass", False)}
+    def by_shown_id(said: Mapping[str, str]) -> dict[str, str]:
+        return {shown: said[key] for shown, key in _shown(layout) if key in said}
+
+    answer = {"grades": by_shown_id(stored["grades"]), "pass": stored.get("pass", False)}
+    reasons = {} if layout.get("is_review") else by_shown_id(stored.get("reasons", {}))
+    return answer | ({"reasons": reasons} if reasons else {})
 
 
 def _shown(layout: Layout) -> Iterator[tuple[str, str]]:

@@ -10,7 +10,7 @@ from annotation.core.shapes import Name, Shape, Text, check_storable, one_of, va
 from annotation.kinds.judgments import Judgments, Verdict
 from ranking.domain.finals import label_of, of_grade
 from ranking.domain.rules import CIRCLE, CROSS, TRIANGLE, Rules
-from ranking.domain.scores import ballots, finals_of
+from ranking.domain.scores import ballots, finals_of, reasons_of
 from ranking.domain.types import (
     Answer,
     Candidate,
@@ -25,6 +25,7 @@ from ranking.domain.types import (
 
 MAX_CANDIDATES = 1000
 MAX_TURNS = 1000
+MAX_REASON = 60
 USER, SYSTEM = "user", "system"
 
 _SPELLINGS = {CIRCLE: "oｏ○〇◯⭕", TRIANGLE: "tｔ△▲", CROSS: "xｘ×✕☓✗✖❌"}
@@ -42,6 +43,7 @@ class _Turn(Shape):
 class _Vote(Shape):
     annotator: Name
     label: Grade
+    reason: Name | None = None
 
 
 class _Candidate(Shape):
@@ -81,16 +83,29 @@ def parse(raw: Json) -> tuple[Graded, list[str]]:
                 raise Problem("Two candidates have the id “{id}”.", id=key)
             candidates[key] = _stored(key, candidate)
             for vote in candidate.votes or ():
-                grades = answers.setdefault(vote.annotator, {"grades": {}})["grades"]
-                if key in grades:
+                answer = answers.setdefault(vote.annotator, {"grades": {}})
+                if key in answer["grades"]:
                     raise Problem("“{annotator}” votes twice on this candidate.", annotator=vote.annotator)
-                grades[key] = vote.label
+                answer["grades"][key] = vote.label
+                if vote.reason:
+                    answer.setdefault("reasons", {})[key] = _checked_reason(vote.reason, vote.label)
             if final := _final(candidate, is_marked=bool(candidate.final or record.final)):
                 finals[key] = final
     context: list[Turn] = [{"speaker": turn.speaker, "text": turn.text} for turn in record.context]
     content: Content = {"context": context, "candidates": list(candidates.values())}
     judgments: Graded = Judgments(content, answers, {"candidates": finals} if finals else None)
     return judgments, list(record.unknown_fields())
+
+
+def _checked_reason(reason: str, grade: str) -> str:
+    if len(reason) > MAX_REASON:
+        problem = Problem(
+            "A reason is the name of one on a list, of at most {limit} characters.", limit=MAX_REASON
+        )
+        raise problem.at(field="reason")
+    if grade == CIRCLE:
+        raise Problem("Only △ and × take a reason.").at(field="reason")
+    return reason
 
 
 def _stored(key: str, given: _Candidate) -> Candidate:
@@ -141,10 +156,15 @@ def _is_known(old: CandidateFinal, new: CandidateFinal, rules: Rules) -> bool:
 
 def record(judgments: Graded, verdict: Verdict[Label]) -> Json:
     candidates, votes, finals = [], ballots(judgments), finals_of(judgments)
+    reasons = reasons_of(judgments) if any("reasons" in own for own in judgments.answers.values()) else {}
     for stored in judgments.content["candidates"]:
         key, candidate = stored["id"], {name: value for name, value in stored.items() if name != "late"}
         if votes[key]:
-            candidate["votes"] = [{"annotator": name, "label": grade} for name, grade in votes[key].items()]
+            given = reasons.get(key, {})
+            candidate["votes"] = [
+                {"annotator": name, "label": grade} | ({"reason": given[name]} if name in given else {})
+                for name, grade in votes[key].items()
+            ]
         if label := verdict.label["candidates"].get(key):
             candidate |= {"score": label["score"], "correct": label["correct"]}
             if key in finals:

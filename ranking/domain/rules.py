@@ -32,6 +32,11 @@ class _Grading:
         _("Require at least one ○"),
         help=_("Otherwise the annotator looks at more candidates, or passes."),
     )
+    ask_reasons: bool = option(
+        False,
+        _("Ask for a reason after △ or ×"),
+        help=_("It takes one more key. Edit the list on the Reasons page."),
+    )
     full_share: int = option(
         100,
         _("Contexts with full votes (%)"),

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from math import ceil, inf
-from typing import TypeVar
 
 from annotation.kinds.adaptive import Poll
 from annotation.kinds.judgments import CONTESTED, Status, Verdict
@@ -12,8 +11,6 @@ from ranking.domain.finals import label_of
 from ranking.domain.rules import CIRCLE, CROSS, GRADES, TRIANGLE, Rules
 from ranking.domain.systems import compares, twins
 from ranking.domain.types import CandidateFinal, CandidateLabel, Content, Graded, Label
-
-T = TypeVar("T")
 
 
 def score_votes(votes: Iterable[str], rules: Rules) -> CandidateLabel:
@@ -48,15 +45,25 @@ def ballots(judgments: Graded) -> dict[str, dict[str, str]]:
     for name, answer in judgments.answers.items():
         for key, grade in answer["grades"].items():
             votes[key][name] = grade
-    return shared_by_twins(judgments.content, votes)
+    return _shared_by_twins(judgments.content, votes)
 
 
-def shared_by_twins(content: Content, said: dict[str, dict[str, T]]) -> dict[str, dict[str, T]]:
+def reasons_of(judgments: Graded) -> dict[str, dict[str, str]]:
+    """As `ballots`, with the reasons for those △ and × that have one."""
+    said: dict[str, dict[str, str]] = {each["id"]: {} for each in judgments.content["candidates"]}
+    for name, answer in judgments.answers.items():
+        for key in answer["grades"]:
+            said[key][name] = answer.get("reasons", {}).get(key, "")
+    shared = _shared_by_twins(judgments.content, said)
+    return {key: {name: reason for name, reason in own.items() if reason} for key, own in shared.items()}
+
+
+def _shared_by_twins(content: Content, said: dict[str, dict[str, str]]) -> dict[str, dict[str, str]]:
     """What each annotator said of each candidate, or else of another system's with the same text."""
     first = twins(content) if compares(content) else {}
     if len(set(first.values())) == len(first):
         return said
-    pooled: dict[str, dict[str, T]] = {}
+    pooled: dict[str, dict[str, str]] = {}
     for key, own in said.items():
         pooled[first[key]] = own | pooled.get(first[key], {})
     return {key: dict(sorted((pooled[first[key]] | own).items())) for key, own in said.items()}

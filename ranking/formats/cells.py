@@ -64,13 +64,19 @@ VOTES = ColumnRole(
 def votes_in(line: Line) -> list[Json]:
     """A grade with no annotator beside it is of one nameless person."""
     cells = dict(line.cells.get("votes", {}))
+    reasons = {}
     if "grade" in line.cells:
-        cells[line.cells.get("annotator", NAMELESS).strip()] = line.cells["grade"]
+        cells[name := line.cells.get("annotator", NAMELESS).strip()] = line.cells["grade"]
+        reasons[name] = {"reason": line.cells["reason"].strip()} if "reason" in line.cells else {}
+    elif "reason" in line.cells:
+        raise Problem("Only △ and × take a reason.").at(line=line.number, field="reason")
     for name, cell in cells.items():
         if not grade_of(cell):
             problem = Problem("“{value}” is not one of {choices}.", value=cell[:40], choices="○, △, ×")
             raise problem.at(line=line.number, field=name if name in line.cells.get("votes", ()) else "grade")
-    return [{"annotator": name, "label": grade_of(cell)} for name, cell in cells.items()]
+    return [
+        {"annotator": name, "label": grade_of(cell)} | reasons.get(name, {}) for name, cell in cells.items()
+    ]
 
 
 def as_number(cell: str) -> float:

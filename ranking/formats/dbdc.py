@@ -33,6 +33,7 @@ class _Annotation(Shape):
     annotator: Annotated[Name | None, _BLANK_AS_NONE] = Field(None, alias="annotator-id")
     breakdown: Annotated[Grade | None, _BLANK_AS_NONE]
     comment: str | None = None
+    reason: str | None = None  # in our exports
 
 
 class _Turn(Shape):
@@ -111,7 +112,7 @@ def _votes(annotations: list[_Annotation], losses: Losses) -> Iterator[Json]:
             losses[
                 _("Votes with no annotator id of their own, named by their place in the turn: {count}.")
             ] += 1
-        yield {"annotator": name, "label": each.breakdown}
+        yield {"annotator": name, "label": each.breakdown} | ({"reason": each.reason} if each.reason else {})
 
 
 def write(records: Iterable[Json], losses: Losses) -> Iterator[bytes]:
@@ -148,6 +149,7 @@ def _singles(record: Json, losses: Losses) -> Iterator[tuple[list[Json], Json]]:
         own["candidate"] = {name: value for name, value in candidate.items() if name not in ("text", "votes")}
         annotations = [
             {"annotator-id": vote["annotator"], "breakdown": vote["label"], "comment": ""}
+            | ({"reason": vote["reason"]} if "reason" in vote else {})
             for vote in candidate.get("votes", ())
         ]
         yield (

@@ -45,6 +45,7 @@ ROLES = {
     "candidate_meta": ColumnRole(_("Candidate's metadata"), f"({REPLY})meta"),
     "annotator": ANNOTATOR,
     "grade": GRADE,
+    "reason": ColumnRole(_("Reason for △ or ×"), "(grade|vote)reason|errortype|(エラー|誤り)類型"),
     "votes": VOTES,
     "used": ColumnRole(_("Used by the system"), "used|採用|使用"),
     "system_score": ColumnRole(_("The system's score"), "systemscore|システムスコア"),
@@ -201,8 +202,11 @@ def _rows(record: Json) -> Iterator[Json]:
         cells["candidate_meta"] = to_json(candidate["meta"]) if "meta" in candidate else None
         if grade := candidate.get("final_grade"):
             cells["final"] = f"true ({SYMBOLS[grade]})"
-        for vote in candidate.get("votes") or [None]:
-            yield cells | ({"annotator": vote["annotator"], "grade": SYMBOLS[vote["label"]]} if vote else {})
+        for vote in candidate.get("votes", ()):
+            grade, reason = SYMBOLS[vote["label"]], vote.get("reason")
+            yield cells | {"annotator": vote["annotator"], "grade": grade, "grade_reason": reason}
+        if not candidate.get("votes"):
+            yield cells
 
 
 LAYOUT = Layout("candidates", _("Contexts and candidates"), ROLES, _records, _EXAMPLE, [naming.SYSTEM_FROM])
@@ -219,6 +223,7 @@ WRITERS = table_writers(
         "used",
         "system_score",
         *_SOURCE,
+        "grade_reason",
     ],
     _rows,
 )

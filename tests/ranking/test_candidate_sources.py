@@ -24,7 +24,7 @@ def test_they_come_back_from_an_export(load, export, command, tmp_path, format_n
 def test_a_reviewer_sees_the_system_and_an_annotator_does_not(load, annotator, browser_of):
     project = load([SOURCED])
     shown = annotator(project, "a").work()["item"]["candidates"]
-    assert [set(each) for each in shown] == [{"id", "text"}] * 2
+    assert [set(each) for each in shown] == [{"id", "text"}]  # the other has a final label
     page = browser_of(project).get(f"/p/p/items/{project.items.get().pk}/").text
     assert "&lt;img src=x" in page and HOSTILE not in page
 
