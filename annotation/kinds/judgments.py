@@ -22,6 +22,8 @@ class Judgments(Generic[C, A, F]):
     for_training: bool = False
     prompted: set[str] = field(default_factory=set)
     """Who answered with a model's suggestion in view."""
+    is_open: bool = False
+    """Whether the answers are to fill in what the final label leaves out."""
     reliability: dict[str, float] = field(default_factory=dict)
     """As last estimated, for those who have one. It is given only where seats are counted."""
 

@@ -1,7 +1,10 @@
 """Bringing the stored scores up to date with the answers."""
 
+from itertools import chain
+
 from django.db import transaction
 from django.db.models import F, QuerySet
+from django.utils import timezone
 
 from annotation.core import Json
 from annotation.db import locks
@@ -24,7 +27,8 @@ def score(project: Project, among: QuerySet[Item] | None = None) -> None:
     marked = unscored_items().filter(project=project)
     if among is not None:
         marked = marked.filter(pk__in=among)
-    for items in item_batches(marked):
+    # The holders come first, since saving one marks its copies.
+    for items in chain(*map(item_batches, [marked.filter(copy_of=None), marked.exclude(copy_of=None)])):
         # Read after the items' versions, so that newer rules always come with a newer version.
         project.refresh_from_db(fields=["rule_values"])
         _save(project, verdicts_of(project, items))
@@ -34,7 +38,12 @@ def score(project: Project, among: QuerySet[Item] | None = None) -> None:
 def _save(project: Project, judged: list[Merged]) -> None:
     """Merging happened outside the lock, so keep only the verdicts whose items stood still."""
     item_ids = [each.item.pk for each in judged]
-    locks.lock(project.pk, shared=True, items=item_ids)
+    repeated = [item.pk for item, *_ in judged if item.occurrences > 1]
+    copies = Item.stored.filter(copy_of__in=repeated)
+    has_copies = copies.exists()
+    locks.lock(project.pk, shared=not has_copies, items=item_ids)
+    if has_copies:
+        copies.update(version=F("version") + 1, changed_at=timezone.now())
     versions = dict(Item.objects.filter(pk__in=item_ids).values_list("pk", "version"))
     rules = project.rules
     scores = [

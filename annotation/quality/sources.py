@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from annotation.projects.models import Item, SourceType
 from annotation.quality.models import Decision
-from annotation.work.models import Suggestion
+from annotation.work.models import Assignment, Suggestion
 
 
 class Contribution(NamedTuple):
@@ -17,9 +17,8 @@ class Contribution(NamedTuple):
 def contributions_to(item: Item) -> list[Contribution]:
     """The final label, the answers that count and the suggestions."""
     finals = Decision.objects.filter(item=item).values_list("source", "source_name", "reviewer__name")
-    answers = (
-        item.assignments.counted().order_by("member__name").values_list("member__source", "member__name")
-    )
+    counted = Assignment.objects.counted().filter(item=item.copy_of_id or item.pk)
+    answers = counted.order_by("member__name").values_list("member__source", "member__name")
     suggestions = Suggestion.stored.filter(item=item).order_by("pk")
     return [
         *(Contribution("final", SourceType(source), reviewer or name) for source, name, reviewer in finals),

@@ -14,7 +14,7 @@ from annotation.kinds.gold import Marks
 from annotation.kinds.survey import Survey
 from annotation.projects.models import Member, Project, Standing
 from annotation.quality.reports import report_task, request_report
-from annotation.quality.verdicts import annotator_names, gather_all
+from annotation.quality.verdicts import annotator_names, gather_once
 from annotation.work.models import Answer, SeatState, Use
 
 RELIABILITY_FRESH_FOR = timedelta(minutes=5)
@@ -23,7 +23,8 @@ RELIABILITY_FRESH_FOR = timedelta(minutes=5)
 def compute(project: Project, progress: Progress) -> Json:
     """The figures. Each member's reliability is stored too, for adaptive overlap to read."""
     kind, survey, total = project.kind, Survey(), project.items.count()
-    for _, judgments in gather_all(project, project.items.only("project", "content", "split")):
+    items = project.items.only("project", "content", "split", "copy_of", "needs_answers")
+    for _, judgments in gather_once(project, items):
         survey.add(judgments.answers, kind.consensus.observe(judgments), judgments.prompted)
         progress.report(fraction=min(1, survey.items / max(1, total)))
     skips, seconds, gold = _skips(project), _seconds(project), _gold(project)

@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 from typing import NamedTuple
 
 from django.db.models import QuerySet, TextField
@@ -20,6 +20,7 @@ from annotation.kinds.judgments import Judgments, Verdict
 from annotation.projects.models import Item, Project, SourceType
 from annotation.quality.batching import item_batches
 from annotation.quality.models import Decision
+from annotation.work.handing_over import TERMS
 from annotation.work.models import Answer
 
 Gathered = tuple[Item, Judgments]
@@ -46,6 +47,17 @@ def gather_all(project: Project, items: QuerySet[Item]) -> Iterator[Gathered]:
         yield from _gather(project, batch, names)
 
 
+def gather_once(project: Project, items: QuerySet[Item]) -> Iterator[Gathered]:
+    """For counting votes and agreement. Those that copies share come with the first of them alone."""
+    names: dict[int, str] = {}
+    seen: set[int] = set()
+    for batch in item_batches(items):
+        for item, judgments in _gather(project, batch, names, with_duplicates=False):
+            holder = item.copy_of_id or item.pk
+            yield item, replace(judgments, answers={}, prompted=set()) if holder in seen else judgments
+            seen.add(holder)
+
+
 def _merged(project: Project, gathered: Iterable[Gathered]) -> Iterator[Merged]:
     merge, rules = project.kind.consensus.merge, project.rules
     for item, judgments in gathered:
@@ -61,12 +73,16 @@ def verdict_of(item: Item, judgments: Judgments, merge: Merge, rules: CrowdRules
     return merge(judgments, overlap, rules)
 
 
-def _gather(project: Project, items: Sequence[Item], names: dict[int, str]) -> Iterator[Gathered]:
-    """`names` gains the annotators that it lacks."""
-    ids = [item.pk for item in items]
+def _gather(
+    project: Project, items: Sequence[Item], names: dict[int, str], with_duplicates: bool = True
+) -> Iterator[Gathered]:
+    """`names` gains the annotators that it lacks. A copy gets its holder's answers, and its terms."""
+    ids = {item.copy_of_id or item.pk for item in items}
     answers: dict[int, dict[int, str]] = defaultdict(dict)
     prompted: dict[int, list[int]] = defaultdict(list)
     counted = Answer.objects.counted().filter(assignment__item__in=ids)
+    if not with_duplicates:
+        counted = counted.filter(assignment__is_duplicate=False)
     columns = [f"assignment__{name}" for name in ("item", "member", "saw_suggestion", "is_latest", "id")]
     # Parsing is most of the cost. It is far less with this parser, and with one item's objects alive at once.
     as_text = Cast("value", TextField())
@@ -82,14 +98,23 @@ def _gather(project: Project, items: Sequence[Item], names: dict[int, str]) -> I
         assert project.kind.parts
         own = filter(None, [*earlier.values(), answers[item_id].get(member_id)])
         answers[item_id][member_id] = json.dumps(reduce(project.kind.parts.join, map(from_json, own)))
-    finals = dict(Decision.objects.filter(item__in=ids).values_list("item", "value"))
+    finals = dict(Decision.objects.filter(item__in=[item.pk for item in items]).values_list("item", "value"))
+    shared = {item.copy_of_id for item in items if item.copy_of_id and answers[item.copy_of_id]}
+    holders = Item.stored.only("content", *TERMS).in_bulk(shared)
     if unnamed := {member_id for own in answers.values() for member_id in own if member_id not in names}:
         names |= annotator_names(project, unnamed)
     for item in items:
-        texts = sorted((names[member_id], text) for member_id, text in answers[item.pk].items())
+        source = item.copy_of_id or item.pk
+        texts = sorted((names[member_id], text) for member_id, text in answers[source].items())
         by_name = {name: from_json(text) for name, text in texts}
-        saw = {names[member_id] for member_id in prompted[item.pk]}
-        yield item, Judgments(item.content, by_name, finals.get(item.pk), item.split == TRAIN, saw)
+        if item.copy_of_id and (holder := holders.get(source)):
+            vars(item).update({name: getattr(holder, name) for name in TERMS})
+            for_copy = partial(project.kind.for_copy, source=holder.content, target=item.content)
+            by_name = {name: for_copy(answer) for name, answer in by_name.items()}
+        saw = {names[member_id] for member_id in prompted[source]}
+        final = finals.get(item.pk)
+        is_open = bool(final) and item.needs_answers
+        yield item, Judgments(item.content, by_name, final, item.split == TRAIN, saw, is_open)
 
 
 def annotator_names(project: Project, ids: Iterable[int] | None = None) -> dict[int, str]:

@@ -17,7 +17,8 @@ def open_first_seats(project: Project, item_ids: list[int]) -> None:
         imported[item_id] += state == SeatState.SUBMITTED
         if source != SourceType.IMPORTED and item_id in wanted:  # a changed setting got here first
             touched.add(item_id)
-    touched |= {item.pk for item in parts.counted_apart(project, Item.stored.filter(pk__in=item_ids))}
+    holding = Item.stored.filter(pk__in=item_ids, copy_of=None)
+    touched |= {item.pk for item in parts.counted_apart(project, holding)}
     answered_here = {pk: False for pk, count in imported.items() if count}
     suspects = seats.suspects_among(item_ids)
     rows = [

@@ -18,10 +18,9 @@ from annotation.work.turns import EVER
 
 
 def _unseen(project: Any, member: Any, barred: Any) -> QuerySet[Gold]:
-    dealt_with = Assignment.objects.filter(member=member, item=OuterRef("item")).exclude(
-        state=SeatState.EXPIRED
-    )
-    gold = Gold.objects.filter(~Exists(dealt_with), project=project, item__withdrawn=False)
+    own = Assignment.objects.filter(member=member).exclude(state=SeatState.EXPIRED)
+    is_new = (~Exists(own.filter(item=OuterRef(column))) for column in ("item", "item__copy_of"))
+    gold = Gold.objects.filter(*is_new, project=project, item__withdrawn=False)
     return gold.filter(is_not_barred(barred)).select_related("item")
 
 

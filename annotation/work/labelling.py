@@ -76,16 +76,17 @@ def _next_assignment(own_turn: Turn, is_hired: bool) -> list[Assignment]:
     own_turn.items.add(seat.item_id)
     layout = parts.layout_for(member, seat.item)
     if layout == {}:  # others have just taken the parts that were left for them
-        seats.reconcile(member.project, [seat.item_id])
+        seats.count_seats(member.project, [seat.item_id])
         return _next_assignment(own_turn, is_hired)
     if own_turn.votes is not None and (known := gold.hidden_item(member, is_hired, own_turn.votes)):
         return [_sit_at_gold(member, known)]
     moved = queue.remove(seat)  # a new row takes its place, so that gold's id looks like any other
     if seat.was_here:  # they get their old row, so that a draft of it still fits
         [own] = _earlier(member.pk, seat.item_id)
-        own.layout = layout or own.layout
+        own.layout = layout or member.project.kind.with_given(own.layout, seat.given)
     else:
         own = _sit(member, seat.item, layout)
+        own.layout = member.project.kind.with_given(own.layout, seat.given)
         suggestions.attach(own, seat.suggested)
     own.gold_use, own.bookmark = "", None if seat.unstarted else seat.pk
     own.priority = seat.priority  # for the seat that opens again if they skip
@@ -95,6 +96,7 @@ def _next_assignment(own_turn: Turn, is_hired: bool) -> list[Assignment]:
 def _sit_at_gold(member: Member, known: Gold) -> Assignment:
     [own] = _earlier(member.pk, known.pk) or [_sit(member, known.item)]
     own.gold_use, own.suggestion, own.saw_suggestion = known.use, None, False
+    own.layout = member.project.kind.with_given(own.layout, None)
     return own
 
 
@@ -150,7 +152,7 @@ def answer(
             gold.mark(member, own, is_edit=before in ANSWERED)
         else:
             if before != SeatState.LEASED or _answers_matter(project, own.item):
-                seats.reconcile(project, [own.item_id])
+                seats.count_seats(project, [own.item_id])
             mark_one_changed(project, own.item_id)
         return stored
 
@@ -217,4 +219,5 @@ def set_active(member: Member, active: bool) -> None:
 
 
 def answered_by(member: Member) -> QuerySet[Assignment]:
-    return member.assignments.filter(state__in=ANSWERED, item__withdrawn=False).order_by("-answered_at")
+    own = member.assignments.filter(state__in=ANSWERED, is_duplicate=False, item__withdrawn=False)
+    return own.order_by("-answered_at")

@@ -103,7 +103,8 @@ def settle(project: Project, item_ids: list[int]) -> list[int]:
     """Give those of a batch that count apart their seats, and return the others."""
     if not project.kind.parts:
         return item_ids
-    items = counted_apart(project, Item.in_use.filter(pk__in=item_ids, needs_answers=True, gold=None))
+    wanting = Item.in_use.filter(pk__in=item_ids, needs_answers=True, gold=None, copy_of=None)
+    items = counted_apart(project, wanting)
     changes = _Changes(project)
     for seating in _seatings(project, items) if items else ():
         changes.count_surplus(seating)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.db.models import BigIntegerField, OuterRef, QuerySet, Subquery, Value
+from django.db.models import BigIntegerField, F, OuterRef, QuerySet, Subquery, Value
 from django.db.models.functions import Coalesce
 from django.db.models.lookups import LessThan
 
@@ -47,6 +47,7 @@ def _takeable(project: Any, member: Any, barred: Any, unstarted: bool) -> QueryS
         free.select_related("item")
         .defer("item__search_text", "item__unmasked")
         .annotate(
+            given=F("item__decision__value"),
             was_here=_id_of(_own_row(member)),
             suggested=Subquery(Suggestion.objects.filter(item=OuterRef("item")).values("value")),
         )
@@ -81,7 +82,9 @@ def _unstarted_for_hired(project: Any, member: Any) -> QuerySet[Any]:
 
 
 def take_next(member: Member, is_hired: bool) -> Any:
-    """An open seat, locked with its item, with `was_here` and `suggested`. None if none is free just now.
+    """An open seat, locked with its item, with `was_here`, `suggested` and the `given` part of its label.
+
+    None if none is free just now.
 
     Someone far ahead of the others has answered thousands of the started items. The seats on those join the
     end of a line, as new rows, so the search goes on from where it ended `LAG` answers ago. Only when nothing

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from functools import partial
 
 from django.db.models import F, QuerySet
 from django.utils import timezone
@@ -12,12 +13,26 @@ from annotation.kinds.adaptive import FEWEST
 from annotation.kinds.judgments import Judgments
 from annotation.projects.models import Item, Privacy, Project, SourceType
 from annotation.work import parts
+from annotation.work.handing_over import fit_holders
 from annotation.work.marks import mark_changed
 from annotation.work.models import Answer, Assignment, SeatState
 
 
 def reconcile(project: Project, item_ids: Iterable[int]) -> None:
     """Open the seats that are missing and close those that are spare. A taken seat is never closed."""
+    for batch in batched(item_ids):
+        count_seats(project, sorted(fit_holders(project, batch, partial(_is_unfinished, project))))
+
+
+def _is_unfinished(project: Project, item: Item) -> bool:
+    judgments = answers_so_far([item])[item.pk]
+    return len(judgments.answers) < project.kind.consensus.seats_needed(
+        judgments, item.overlap, project.rules
+    )
+
+
+def count_seats(project: Project, item_ids: Iterable[int]) -> None:
+    """`reconcile` for items that are known to hold their own seats, where nothing but those has changed."""
     for given in batched(item_ids):
         if not (batch := parts.settle(project, given)):
             continue
@@ -80,7 +95,7 @@ def reconcile(project: Project, item_ids: Iterable[int]) -> None:
             Assignment.objects.filter(pk__in=promoted).update(state=SeatState.SUBMITTED)
             changed = Item.objects.filter(assignments__in=promoted)
             mark_changed(project, changed)
-            reconcile(project, set(changed.values_list("pk", flat=True)))  # those answers may call for more
+            count_seats(project, set(changed.values_list("pk", flat=True)))  # they may call for more
 
 
 def seats_wanted(project: Project, item_ids: list[int], answered_here: Mapping[int, bool]) -> dict[int, int]:
@@ -91,7 +106,7 @@ def seats_wanted(project: Project, item_ids: list[int], answered_here: Mapping[i
     consensus, rules = project.kind.consensus, project.rules
     # Reading contents and answers is most of the cost, so it is done only where they can matter.
     may_matter = any(answered_here.values()) or (rules.adaptive and answered_here)
-    items = Item.in_use.filter(pk__in=item_ids, needs_answers=True, gold=None)
+    items = Item.in_use.filter(pk__in=item_ids, needs_answers=True, gold=None, copy_of=None)
     wanted, to_ask = dict.fromkeys(sorted(item_ids), 0), []
     for item in items.only("key", "overlap", "has_own_overlap", "split", *["content"] * bool(may_matter)):
         item.overlap = parts.overlap_of(project, item, rules)
@@ -140,7 +155,7 @@ def release(project: Project, leases: QuerySet[Assignment], state: SeatState) ->
     """End leases without an answer, and reopen their seats."""
     if item_ids := list(leases.values_list("item", flat=True)):
         leases.update(state=state)
-        reconcile(project, set(item_ids))
+        count_seats(project, set(item_ids))
 
 
 def expire_leases(project: Project) -> None:

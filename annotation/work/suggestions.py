@@ -13,21 +13,20 @@ WITHHELD_ONE_IN = 5
 def attach(seat: Assignment, suggested: Json | None) -> None:
     """Dev and test labels must owe nothing to a model."""
     item = seat.item
-    if suggested and item.split == TRAIN and _is_still_valid(seat, suggested):
-        seat.suggestion = suggested
+    if suggested and item.split == TRAIN and (valid := _as_valid(seat, suggested)):
+        seat.suggestion = valid
         seat.saw_suggestion = not is_withheld(item.pk)
 
 
-def _is_still_valid(seat: Assignment, value: Json) -> bool:
+def _as_valid(seat: Assignment, value: Json) -> Json | None:
     """The labels may have changed since a worker made it, and Enter must never be refused."""
     assert seat.member and seat.layout is not None
     project = seat.member.project
     shown = project.kind.present_answer(seat.layout, value)
     try:
-        project.kind.clean_answer(project, seat.item.content, seat.layout, shown)
+        return project.kind.clean_answer(project, seat.item.content, seat.layout, shown)
     except Problem:
-        return False
-    return True
+        return None
 
 
 def is_withheld(item_id: int) -> bool:

@@ -100,6 +100,9 @@ def turn(member: Member, own: Assignment | None = None, item: int | None = None)
         if not found or (own and not may_work(found[0].member)):
             raise Http404
         [row] = found
+        if own and row.item_id != item:  # the seat has just been handed to a copy
+            items = [row.item_id]
+            locks.lock(member.project_id, shared=True, items=items)
         vars(member).update(vars(row.member if own else row))
         if own:
             vars(own).update(vars(row))

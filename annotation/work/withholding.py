@@ -1,7 +1,7 @@
 """Withdrawing items, and bringing them back."""
 
 from annotation.projects.models import Item, Project
-from annotation.work import seats
+from annotation.work import copies, seats
 from annotation.work.gold import store_marks
 from annotation.work.marks import mark_changed
 from annotation.work.models import Assignment, SeatState
@@ -14,8 +14,11 @@ def set_withdrawn(project: Project, pks: list[int], withdrawn: bool) -> None:
     """
     items, taken = Item.stored.filter(pk__in=pks), Assignment.objects.filter(item__in=pks)
     items.update(withdrawn=withdrawn)
+    copies.recount_for(project, pks)
+    if not withdrawn:
+        copies.join(project, pks)
+    seats.reconcile(project, pks)  # first, so that a lease on a text that stays goes to a copy
     if withdrawn:
         seats.release(project, taken.filter(state=SeatState.LEASED), SeatState.EXPIRED)
-    seats.reconcile(project, pks)
     store_marks(project, taken)
     mark_changed(project, items)

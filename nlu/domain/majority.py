@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 
-from annotation.kinds.adaptive import Poll
-from annotation.kinds.judgments import Status, Verdict
+from annotation.kinds.adaptive import FEWEST, Poll
+from annotation.kinds.judgments import CONTESTED, Status, Verdict
 from annotation.stats.reliability import Votes
 from nlu.domain.spans import Span, as_slots, as_spans
 from nlu.domain.types import Label, Tagged
@@ -48,7 +48,7 @@ def merge(
     keep_agreed_part: bool = False,
 ) -> Verdict[Label]:
     if judgments.final:
-        return _labelled(judgments.final)
+        return _completed(judgments, needed, pick_intent, pick_spans)
     if len(judgments.answers) < needed:
         return Verdict(Status.WAITING, {})
     # Someone who left a part unlabelled has no say in it, and a part that most left stays unlabelled.
@@ -68,6 +68,30 @@ def merge(
     if disputes:
         return Verdict(Status.DISPUTED, label if keep_agreed_part else {}, disputes)
     return _labelled(label) if label else Verdict(Status.DISPUTED, {})
+
+
+def _completed(
+    judgments: Tagged,
+    needed: int,
+    pick_intent: Callable[[Votes], str | None],
+    pick_spans: Callable[[Taggings], list[Span] | None],
+) -> Verdict[Label]:
+    """A final label stands meanwhile, whatever the votes on a part that it leaves open come to."""
+    label: Label = {**(judgments.final or {})}
+    disputes = {}
+    if judgments.is_open and len(judgments.answers) >= needed:
+        intents, taggings, fewest = intents_of(judgments), taggings_of(judgments), min(needed, FEWEST)
+        if "intent" not in label and len(intents) >= fewest:
+            if (intent := pick_intent(intents)) is None:
+                disputes = {"disputed_intent": 1, CONTESTED: 1}
+            else:
+                label["intent"] = intent
+        if "slots" not in label and len(taggings) >= fewest:
+            if (spans := pick_spans(taggings)) is None:
+                disputes = {"disputed_slots": 1, CONTESTED: 1}
+            else:
+                label["slots"] = as_slots(spans)
+    return Verdict(Status.LABELLED, label, _labelled(label).tallies | disputes)
 
 
 def polls(judgments: Tagged) -> list[Poll]:

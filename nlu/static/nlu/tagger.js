@@ -13,10 +13,13 @@ const session = new Session();
 let labels;
 let letters;
 let unlabelled; // the parts that a reviewer's label lacks, and may go on lacking
+let given; // the part that is settled already, where only the rest is asked for
 
-const lacksIntent = (intent) => labels.intents.length && !intent && !unlabelled.includes("intent");
-const allowedBy = (intent) =>
-  labels.slots.filter(({ intents }) => !intents.length || (intent ? intents.includes(intent) : !lacksIntent(intent)));
+const lacksIntent = (intent) => labels.intents.length && !intent && !given.intent && !unlabelled.includes("intent");
+function allowedBy(chosen) {
+  const intent = given.intent ?? chosen; // a draft may be older than the given intent
+  return labels.slots.filter(({ intents }) => !intents.length || (intent ? intents.includes(intent) : !lacksIntent(intent)));
+}
 
 const sentence = new Sentence(byId("sentence"), (selected) => {
   byId("untag").disabled = !selected || !session.work.slots.some((span) => overlaps(span, selected));
@@ -41,6 +44,7 @@ function paint(node, label) {
 }
 
 function chooseIntent(intent) {
+  if (given.slots) return session.change({ ...session.work, intent });
   const before = session.work.slots;
   const kept = before.filter(({ label }) => allowedBy(intent).some(({ name }) => name === label));
   session.change({ ...session.work, intent, slots: kept });
@@ -50,6 +54,7 @@ function chooseIntent(intent) {
 /** Tag the selection, in place of any span that it touches; with no label, only remove those. */
 function tag(label) {
   const selected = sentence.selection;
+  if (given.slots) return session.say(word("slotsGiven"));
   if (!selected) return session.say(word("selectFirst"));
   const spans = session.work.slots.filter((span) => !overlaps(span, selected));
   if (label) spans.push({ ...selected, label });
@@ -64,7 +69,7 @@ function switchUnit() {
 
 function draw({ intent, slots: spans, saysNoSlots }) {
   sentence.draw(spans, paint);
-  byId("chosen-intent").textContent = intent ?? NOTHING;
+  byId("chosen-intent").textContent = given.intent ?? intent ?? NOTHING;
   intents.offer(labels.intents, intent);
   slots.offer(allowedBy(intent));
   byId("no-slots").hidden = allowedBy(intent).length > 0;
@@ -82,14 +87,17 @@ onPress(byId("untag"), () => tag(null));
 onPress(byId("say-no-slots"), () => session.change({ ...session.work, saysNoSlots: !session.work.saysNoSlots }));
 
 session.start({
-  workFrom: (item, answer) => ({ intent: answer?.intent ?? null, slots: answer?.slots ?? [] }),
+  workFrom: (item, answer) => ({ intent: answer?.intent ?? null, slots: answer?.slots ?? [], ...item.given }),
 
   show(item, work) {
     labels = item.labels;
     letters = [...item.text];
     unlabelled = item.unlabelled ?? [];
-    for (const id of ["intents", "intent-line"]) byId(id).hidden = !labels.intents.length;
-    for (const id of ["slots", "by-character"]) byId(id).hidden = !labels.slots.length;
+    given = item.given ?? {};
+    byId("intent-line").hidden = !labels.intents.length;
+    byId("intents").hidden = !labels.intents.length || Boolean(given.intent);
+    for (const id of ["slots", "by-character"]) byId(id).hidden = !labels.slots.length || Boolean(given.slots);
+    for (const part of ["intent", "slots"]) byId(`${part}-given`).hidden = !given[part];
     sentence.show(item.text, item.tokens);
     byId("by-character").ariaPressed = false;
     draw(work);
@@ -117,7 +125,7 @@ session.start({
     } else {
       // A project without slots leaves them unlabelled, in case it gains some later.
       const hasSlots = labels.slots.length && (spans.length || saysNoSlots || !unlabelled.includes("slots"));
-      session.submit({ ...(intent && { intent }), ...(hasSlots && { slots: spans }) });
+      session.submit({ ...(intent && !given.intent && { intent }), ...(hasSlots && !given.slots && { slots: spans }) });
     }
   },
 
