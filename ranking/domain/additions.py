@@ -7,7 +7,7 @@ from typing import TypeVar
 from annotation.core import Json
 from annotation.kinds.judgments import Judgments
 from ranking.domain.records import MAX_CANDIDATES
-from ranking.domain.systems import compares
+from ranking.domain.systems import compares, plain_turns
 from ranking.domain.types import Answer, Candidate, Content, Final, Graded
 
 T = TypeVar("T")
@@ -31,7 +31,8 @@ def has_own_ids(raw: Json) -> bool:
 
 def extend(content: Content, said: Graded, has_own_ids: bool = True) -> Graded | None:
     """None for another context, or for other text under the id and system of a stored candidate."""
-    if said.content["context"] != content["context"]:
+    given, known = said.content["context"], content["context"]
+    if given != known and not (compares(said.content) and plain_turns(given) == plain_turns(known)):
         return None
     ids, stored = _known(said.content, content), {each["id"]: each for each in content["candidates"]}
     further = [each for each in said.content["candidates"] if each["id"] not in ids]

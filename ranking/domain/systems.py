@@ -1,6 +1,9 @@
 """Contexts whose candidates name the system that wrote them."""
 
-from ranking.domain.types import Content
+import unicodedata
+from collections.abc import Iterable
+
+from ranking.domain.types import Content, Turn
 
 
 def compares(content: Content) -> bool:
@@ -9,6 +12,13 @@ def compares(content: Content) -> bool:
 
 def systems_of(content: Content) -> set[str]:
     return {each["system"] for each in content["candidates"] if "system" in each}
+
+
+def plain_turns(context: Iterable[Turn]) -> list[tuple[str, str]]:
+    """Each system's file has its own copy of a context, which saving may have respaced or recomposed."""
+    return [
+        (turn["speaker"], " ".join(unicodedata.normalize("NFC", turn["text"]).split())) for turn in context
+    ]
 
 
 def twins(content: Content) -> dict[str, str]:

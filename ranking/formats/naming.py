@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable
 from pathlib import PurePosixPath
+from typing import Any
 
 from annotation.core import Json
 from annotation.core.problems import gettext_noop as _
@@ -14,6 +15,7 @@ from annotation.files.headers import EXTRA, ColumnRole, Header, fold
 from annotation.files.made_ids import own_name
 from annotation.files.questions import Question
 from annotation.files.sources import Source
+from ranking.domain.systems import plain_turns
 
 FIELD, FILE, FOLDER, NONE = "field", "file", "folder", "none"
 SYSTEM_FROM = Question(
@@ -84,7 +86,12 @@ def column_role(headings: str, fewest_models: int) -> ColumnRole:
     return ColumnRole(_("Candidate's system"), headings, by_rows=find)
 
 
-def shared_id(context: list[Json], name: str = "", group: str | None = None) -> str:
+def shared_id(context: list[Any], name: str = "", group: str | None = None) -> str:
     """An id under which the replies of all systems meet, whichever file brings them and when."""
-    hashed = digest(json.dumps([group, context], sort_keys=True))
+    is_readable = all(
+        isinstance(turn, dict) and "speaker" in turn and isinstance(turn.get("text"), str) for turn in context
+    )
+    hashed = digest(
+        json.dumps([group, plain_turns(context) if is_readable else None])
+    )  # else it is refused later
     return own_name(name or hashed[8:], hashed)
