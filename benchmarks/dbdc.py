@@ -15,6 +15,7 @@ PANEL = 15
 
 
 class Turn(NamedTuple):
+    key: str
     dialogue: str
     judgments: Judgments
 
@@ -29,4 +30,6 @@ def read_turns(data: Path, archive: str) -> list[Turn]:
         file for file in Source.at(data / "dbdc2" / f"{archive}.zip").files() if dbdc.fit(file, ReadOptions())
     ]
     found = (record for record, *_ in dbdc.read(files, ReadOptions()))
-    return [Turn(record["group"], records.parse(record)[0]) for record in found if record["context"]]
+    return [
+        Turn(record["id"], record["group"], records.parse(record)[0]) for record in found if record["context"]
+    ]

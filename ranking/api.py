@@ -3,5 +3,6 @@
 from django.urls import include, path
 
 urlpatterns = [
+    path("", include("ranking.systems.api")),
     path("", include("ranking.judges.api")),
 ]

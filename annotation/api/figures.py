@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import ConfigDict
 
-from annotation.api.replies import Reply
+from annotation.api.replies import OfKind, Reply
 
 
 class Computed(Reply):
@@ -88,6 +88,8 @@ class MethodCounts(Reply):
     spans: int
     passes: int
     agreement: Agreement
+    of_kind: OfKind | None = None
+    """For a ranking project whose replies name their systems: the leaderboard."""
 
     model_config = ConfigDict(json_schema_extra={"additionalProperties": {"type": "integer"}})
 

@@ -1,7 +1,10 @@
 """How the labels were made, for a paper's method section. It holds counts, and nothing that names anyone."""
 
 from collections import Counter
+from importlib import import_module
+from importlib.util import find_spec
 from statistics import median
+from types import ModuleType
 
 from annotation.core import Json
 from annotation.jobs.attempts import Progress
@@ -39,10 +42,17 @@ def count_labelling(project: Project, progress: Progress) -> Json:
         "passes": whole.passes,
         "agreement": survey.figures(list(kind.scale), {}, {})["agreement"],
         **_from_rows(project),
+        "of_kind": (own := own_part(project)) and own.figures(project, progress),
     }
 
 
 METHOD_TASK = report_task("method", count_labelling)
+
+
+def own_part(project: Project) -> ModuleType | None:
+    """The kind's `method.py`, if it adds to the report. It has `figures`, and `tables` of those."""
+    name = f"{project.kind_name}.method"
+    return import_module(name) if find_spec(name) else None
 
 
 def _from_rows(project: Project) -> Json:

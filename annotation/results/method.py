@@ -10,6 +10,7 @@ from annotation.core import Json
 from annotation.core.options import options_of
 from annotation.core.splits import SPLITS
 from annotation.core.tables import Cell, Row, Table
+from annotation.evaluation.method import own_part
 from annotation.evaluation.trials import snapshot_of
 from annotation.projects.models import Project
 from annotation.results.cells import count_cell
@@ -22,6 +23,8 @@ def method_tables(project: Project, counts: Json | None, runs: Sequence[Run]) ->
     """`counts` are from `training.method`; the runs are finished ones."""
     tables = [*_labelling(project, counts)] if counts else []
     tables.append(_data(project, runs))
+    if counts and counts.get("of_kind") and (own := own_part(project)):
+        tables += own.tables(counts["of_kind"])
     return [*tables, *_recipes(runs), runs_table(runs)] if runs else tables
 
 

@@ -58,4 +58,4 @@ def _write(records: Iterable[Json], losses: Losses) -> Iterator[bytes]:
     return encoded(f"{to_json(each)}\n" for each in preferences(records, losses))
 
 
-WRITER = Writer(_("Preference pairs (TRL)"), "jsonl", _write)
+WRITER = Writer(_("Preference pairs (TRL)"), "jsonl", _write, whole_groups=True)

@@ -39,8 +39,9 @@ CHECKS = [
 # These take away what the others work on, so they come last and in this order.
 LAST = ["upkeep_anonymise", "runs_remove", "vectors_remove", "upkeep_delete_project"]
 NOT_OF_KIND = {
-    "nlu": {"imports_mine"},
-    "ranking": {"nlu_all_labels", "nlu_add", "nlu_change", "nlu_merge", "nlu_delete"},
+    "nlu": {"imports_mine", "systems_board", "systems_plan"},
+    # A plan needs a pilot with systems, which tests/ranking/test_leaderboard.py gives it.
+    "ranking": {"systems_plan", "nlu_all_labels", "nlu_add", "nlu_change", "nlu_merge", "nlu_delete"},
 }
 
 
