@@ -4,5 +4,6 @@ from django.urls import include, path
 
 urlpatterns = [
     path("", include("ranking.systems.api")),
+    path("", include("ranking.systems.reason_api")),
     path("", include("ranking.judges.api")),
 ]
