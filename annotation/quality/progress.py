@@ -3,13 +3,13 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from django.db.models import Count, Func, Max, OuterRef, QuerySet
+from django.db.models import Case, Count, Func, Max, OuterRef, QuerySet, When
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from annotation.core.splits import SPLITS
 from annotation.kinds.judgments import Status
-from annotation.projects.models import HIDDEN, Import, Item, Member, Project
+from annotation.projects.models import HIDDEN, Import, Item, Member, Project, SourceType
 from annotation.work.models import ANSWERED, Answer, Assignment, SeatState
 
 PACE_OVER = 50
@@ -74,11 +74,16 @@ def members_at_work(project: Project) -> QuerySet[Member]:
     hidden = _hidden_imports(project)
     answered = _in_sight(Assignment.objects.filter(member=OuterRef("pk"), state__in=ANSWERED), hidden)
     own = answered.order_by().values("member")
+
+    def number(column: str) -> Coalesce:
+        return Coalesce(own.annotate(done=Count(column)).values("done"), 0)
+
     counted = Assignment.objects.counted().filter(member=OuterRef(OuterRef("pk")))
     latest = Answer.objects.filter(assignment__in=counted.order_by("-answered_at").values("pk")[:PACE_OVER])
     members = project.members.exclude(pk__in=[pk for each in hidden for pk in each.annotators])
     return members.annotate(
-        done=Coalesce(own.annotate(done=Count("state")).values("done"), 0),
+        # An imported answer has no time, and neither has the duplicate that a parted copy took along.
+        done=Case(When(source=SourceType.PERSON, then=number("answered_at")), default=number("state")),
         last_answer=own.annotate(last=Max("answered_at")).values("last"),
         pace=latest.order_by().values(pace=Func("seconds", function="AVG")),
     ).order_by("-done", "name")

@@ -9,7 +9,7 @@ from annotation.core.batches import batched
 from annotation.db import bulk
 from annotation.projects.models import Item, Project
 from annotation.work.marks import mark_changed
-from annotation.work.models import Answer, Assignment
+from annotation.work.models import Answer, Assignment, Suggestion
 
 TERMS = ("overlap", "has_own_overlap", "finished_under")
 """The holder's say how many answers the set needs."""
@@ -80,6 +80,11 @@ def hand_over(project: Project, holder: Item, heir_id: int) -> None:
     if heir.content != holder.content:
         _translate(project, seats, holder, heir)
     seats.update(item=heir)
+    if not Suggestion.stored.filter(item=heir).exists():
+        Suggestion.stored.bulk_create(
+            Suggestion(**row | {"id": None, "item_id": heir_id})
+            for row in Suggestion.stored.filter(item=holder).values()
+        )
     Item.stored.filter(Q(copy_of=holder) | Q(pk=holder.pk)).update(copy_of=heir)
     Item.stored.filter(pk=heir_id).update(copy_of=None, **{name: getattr(holder, name) for name in TERMS})
     mark_changed(project, Item.stored.filter(pk__in=[holder.pk, heir_id]))
