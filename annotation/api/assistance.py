@@ -7,7 +7,7 @@ from annotation.api.form_bodies import FormBody, fields_of
 from annotation.api.jobs import JobSerializer, current_figures
 from annotation.api.operations import Call, Rows, operation
 from annotation.assistance import watching
-from annotation.assistance.doubts import DOUBTS_TASK, request_doubts, rows_of
+from annotation.assistance.doubts import DOUBTS_TASK, request_doubts, rows_of, strongest_first
 from annotation.assistance.effect import EFFECT_TASK
 from annotation.assistance.models import Options
 from annotation.core import Json
@@ -25,6 +25,7 @@ class AssistanceSerializer(serializers.ModelSerializer):
 
 class DoubtSerializer(serializers.Serializer):
     item = serializers.IntegerField(source="item.pk")
+    part = serializers.CharField(allow_blank=True, help_text="`intent`, `slots` or `grade`.")
     confidence = serializers.FloatField()
     labelled = serializers.ListField(child=serializers.CharField())
     predicted = serializers.ListField(child=serializers.CharField())
@@ -69,10 +70,7 @@ def effect(call: Call) -> Json:
 @operation(DoubtSerializer, Role.REVIEWER, paged=True)
 def doubts(call: Call) -> Rows:
     """The training labels that a model doubts, from the last search."""
-    done = DOUBTS_TASK.latest_done(call.project)
-    return Rows(
-        done.result["doubts"] if done and done.result else [], lambda page: rows_of(call.project, page)
-    )
+    return Rows(strongest_first(call.project), lambda page: rows_of(call.project, page))
 
 
 @operation(JobSerializer, status=202)

@@ -1,6 +1,6 @@
 """What labelling with a model's help asks of a kind."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from annotation.core import Json
@@ -8,8 +8,9 @@ from annotation.kinds.records import Answer, Content, Example, Label, Prediction
 
 
 class Doubt(NamedTuple):
-    """A model's objection to a label. Both sides are in a form that `describe` reads."""
+    """A model's objection to one part of a label. Both sides are in a form that `describe` reads."""
 
+    part: str
     confidence: float
     labelled: Json
     predicted: Json
@@ -30,12 +31,14 @@ class Assistance(Protocol):
 
     QUICK_MODEL: str
     """The model to train where no one has chosen one."""
+    PARTS: Mapping[str, str]
+    """If the parts of a label are doubted separately: the caption of each."""
 
     def uncertainty(self, prediction: Prediction) -> float:
         """From 0 to 1."""
 
-    def doubts(self, examples: Sequence[Example], predictions: Sequence[Prediction]) -> list[Doubt | None]:
-        """For each example, the objection of one model that has learnt from none of them."""
+    def doubts(self, examples: Sequence[Example], predictions: Sequence[Prediction]) -> list[list[Doubt]]:
+        """For each example, the objections of one model that has learnt from none of them."""
 
     def describe(self, content: Content, side: Json) -> list[str]:
         """One side of a doubt, in a few short lines that need no translation."""

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 
 from annotation.core import Json
+from annotation.core.problems import gettext_noop as _
 from annotation.kinds.assistance import Doubt
 from nlu.domain.params import FAST
 from nlu.domain.spans import as_spans
 from nlu.domain.types import Content, Example, Label, Prediction
 
 QUICK_MODEL = FAST.name
+PARTS = {"intent": _("Doubted intents"), "slots": _("Doubted slots")}
 
 
 def uncertainty(prediction: Prediction) -> float:
@@ -41,17 +43,18 @@ def matches(suggestion: Label | Prediction, label: Label) -> bool:
     return all(one[part] == other[part] for part in one.keys() & other.keys())
 
 
-def doubts(examples: Sequence[Example], predictions: Sequence[Prediction]) -> list[Doubt | None]:
-    return [_doubt(*pair) for pair in zip(examples, predictions, strict=True)]
+def doubts(examples: Sequence[Example], predictions: Sequence[Prediction]) -> list[list[Doubt]]:
+    return [_doubts(*pair) for pair in zip(examples, predictions, strict=True)]
 
 
-def _doubt(example: Example, prediction: Prediction) -> Doubt | None:
-    if matches(prediction, example):
-        return None
-    labelled, predicted = (
-        {part: side.get(part) for part in _parts(example)} for side in (example, prediction)
-    )
-    return Doubt(prediction["confidence"], labelled, predicted)
+def _doubts(example: Example, prediction: Prediction) -> list[Doubt]:
+    """The intent and the slots are each weighed by their own evidence, since a long text has many spans."""
+    labelled, predicted, against = _parts(example), _parts(prediction), prediction["against"]
+    return [
+        Doubt(part, against[part], {part: example.get(part)}, {part: prediction.get(part)})
+        for part in labelled
+        if labelled[part] != predicted.get(part) and against[part] > 0.5
+    ]
 
 
 def describe(content: Content, side: Json) -> list[str]:

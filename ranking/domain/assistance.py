@@ -19,6 +19,7 @@ from ranking.domain.types import (
 )
 
 QUICK_MODEL = FAST.name
+PARTS: dict[str, str] = {}
 
 
 def uncertainty(prediction: Prediction) -> float:
@@ -27,7 +28,7 @@ def uncertainty(prediction: Prediction) -> float:
     return 1 - chance if len(prediction["scores"]) > 1 else 1 - abs(2 * chance - 1)
 
 
-def doubts(examples: Sequence[Example], predictions: Sequence[Prediction]) -> list[Doubt | None]:
+def doubts(examples: Sequence[Example], predictions: Sequence[Prediction]) -> list[list[Doubt]]:
     """In each context, the candidate whose verdict the model finds least likely."""
     lists = [
         np.array([prediction["scores"][each["id"]] for each in example["candidates"]])
@@ -35,7 +36,7 @@ def doubts(examples: Sequence[Example], predictions: Sequence[Prediction]) -> li
     ]
     correct = np.array([each["correct"] for example in examples for each in example["candidates"]])
     if correct.all() or not correct.any():
-        return [None] * len(examples)
+        return [[] for _ in examples]
     against = iter(np.abs(correct - _chances(lists, correct)).tolist())
     return [_doubt(each["candidates"], list(islice(against, len(each["candidates"])))) for each in examples]
 
@@ -49,12 +50,12 @@ def _chances(lists: Sequence[np.ndarray], correct: np.ndarray) -> np.ndarray:
     return LogisticRegression().fit(evidence, correct).predict_proba(evidence)[:, 1]
 
 
-def _doubt(candidates: Sequence[ExampleCandidate], against: Sequence[float]) -> Doubt | None:
+def _doubt(candidates: Sequence[ExampleCandidate], against: Sequence[float]) -> list[Doubt]:
     confidence, candidate = max(zip(against, candidates, strict=True), key=lambda pair: pair[0])
     if confidence <= 0.5:
-        return None
+        return []
     labelled = {"id": candidate["id"], "correct": candidate["correct"]}
-    return Doubt(confidence, labelled, labelled | {"correct": not candidate["correct"]})
+    return [Doubt("grade", confidence, labelled, labelled | {"correct": not candidate["correct"]})]
 
 
 def describe(content: Content, side: Json) -> list[str]:

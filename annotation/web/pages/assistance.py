@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from annotation.assistance import retraining, watching
-from annotation.assistance.doubts import DOUBTS_TASK, request_doubts, rows_of
+from annotation.assistance.doubts import DOUBTS_TASK, request_doubts, rows_of, strongest_first
 from annotation.assistance.effect import EFFECT_TASK
 from annotation.assistance.models import Options
 from annotation.assistance.refreshing import REFRESH_TASK
@@ -59,13 +59,18 @@ def refresh(request: ProjectRequest) -> HttpResponse:
 def doubts(request: ProjectRequest) -> HttpResponse:
     project = request.project
     done = DOUBTS_TASK.latest_done(project)
-    found = done.result["doubts"] if done and done.result else []
-    shown = Paginator(found, PER_PAGE).get_page(request.GET.get("page"))
+    found, part = strongest_first(project), request.GET.get("part")
+    parts = project.kind.assistance.PARTS
+    shown = Paginator(found.filter(part=part) if part in parts else found, PER_PAGE).get_page(
+        request.GET.get("page")
+    )
     context = {
         "job": DOUBTS_TASK.latest(project),
         "done": done,
         "page": shown,
-        "rows": rows_of(project, list(shown)),
+        "rows": rows_of(project, shown),
+        "parts": parts,
+        "part": part if part in parts else None,
     }
     return page(request, "annotation/doubts.html", context)
 

@@ -86,8 +86,7 @@ def test_vectors_serve_a_study_whose_model_then_helps(load, api, work_off, monke
     assert (job["state"], call.rows("doubts/")) == ("queued", [])
     item = project.items.filter(split="train").first()
     labels = {"labelled": {"intent": "Weather"}, "predicted": {"intent": "Route"}}
-    found = {"doubts": [{"item": item.pk, "version": item.version, "confidence": 0.9, **labels}]}
-    project.jobs.filter(pk=job["id"]).update(state="done", result=found)
+    item.doubts.create(part="intent", version=item.version, confidence=0.9, **labels)
     (doubt,) = call.rows("doubts/")
     assert (doubt["item"], doubt["has_changed"], "Route" in str(doubt["predicted"])) == (item.pk, False, True)
 

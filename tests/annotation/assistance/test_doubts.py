@@ -6,9 +6,11 @@ from annotation.assistance.doubts import DOUBTS_TASK
 from annotation.core.problems import Problem
 from annotation.ml.child import serve
 from annotation.ml.events import ignore
+from annotation.quality.models import Confidence
 from annotation.stats.folds import deal_folds
+from nlu.domain import assistance as nlu
 from ranking.domain import assistance as ranking
-from tests.samples import HOSTILE, labelled_contexts, labelled_utterances, votes, with_splits
+from tests.samples import HOSTILE, labelled_contexts, labelled_utterances, span, votes, with_splits
 from tests.working import do_job
 
 pytestmark = pytest.mark.django_db(transaction=True)  # a job's heartbeat writes from another thread
@@ -62,8 +64,18 @@ def test_a_wrong_training_label_heads_the_list_and_a_test_label_is_never_on_it(
     assert HOSTILE not in page.text
     assert not project.runs.exists()
 
+    def listed(query):
+        return [row["id"] for row in reviewer.get(f"/api/v1/projects/p/items/?{query}").json()["results"]]
+
+    assert listed("doubted=any")[0] == first.item.pk
+    assert (first.item.pk in listed("doubted=intent")) == (labelled is labelled_utterances)
+    sure = dict(Confidence.objects.values_list("item", "value"))
+    assert listed("sort=confidence&split=train") == sorted(sure, key=lambda pk: (sure[pk], pk))
+
     project.items.filter(pk=first.item.pk).update(split="test")
-    assert reviewer.get("/p/p/review/doubts/").context["rows"] == rows[1:]
+    assert reviewer.get("/p/p/review/doubts/").context["rows"] == [
+        row for row in rows if row.item != first.item
+    ]
 
 
 def test_too_few_labels_are_refused_with_the_cause(load, browser_of):
@@ -88,4 +100,14 @@ def test_lone_candidates_can_be_doubted_on_any_scale():
     examples = [{"candidates": [{"id": "r", "correct": each}]} for each in correct]
     predictions = [{"scores": {"r": 900 + (number >= 10) / 100}} for number in range(20)]
     assert [bool(doubt) for doubt in ranking.doubts(examples, predictions)] == [False] * 19 + [True]
-    assert ranking.doubts(examples[:10], predictions[:10]) == [None] * 10
+    assert ranking.doubts(examples[:10], predictions[:10]) == [[]] * 10
+
+
+def test_an_intent_and_the_slots_are_each_doubted_by_their_own_evidence():
+    example = {"text": "京都の天気", "intent": "Route", "slots": [span(0, 2, "city")]}
+    said = {"intent": "Weather", "slots": [], "confidence": 0.01}
+    [both, one] = nlu.doubts(
+        [example] * 2, [said | {"against": {"intent": 0.99, "slots": slots}} for slots in (0.6, 0.5)]
+    )
+    assert [(each.part, each.confidence) for each in both] == [("intent", 0.99), ("slots", 0.6)]
+    assert [each.predicted for each in one] == [{"intent": "Weather"}]
