@@ -11,12 +11,15 @@ from annotation.api.bodies import Body, Id, Query
 from annotation.api.operations import Call, Rows, operation
 from annotation.api.replies import OfKind, Reply, typed
 from annotation.core import Json
+from annotation.corrections import deciding
+from annotation.corrections.in_place import correct_label
 from annotation.kinds.judgments import Status
 from annotation.privacy.showing import Veil
 from annotation.projects.models import Item, Role, SourceType
 from annotation.quality import reviewing
 from annotation.quality.filtering import ItemFilter
 from annotation.quality.models import Flag
+from annotation.quality.sorting import listed
 from annotation.quality.sources import contributions_to
 from annotation.quality.verdicts import verdicts_of
 from annotation.work.models import Answer
@@ -35,6 +38,7 @@ class ItemRecord(Reply):
 class ItemSerializer(serializers.Serializer):
     id = serializers.IntegerField(help_text="Its number in addresses. The record has the imported id.")
     status = serializers.ChoiceField([status.value for status in Status])
+    revision = serializers.IntegerField(help_text="It rises with each answer and each correction.")
     record = typed(ItemRecord)
 
 
@@ -80,12 +84,24 @@ class Choice(Body):
     """The `id` of one of the item's `answers`. To change it first, use the endpoints of `answers/`."""
 
 
+class LabelCorrection(Body):
+    label: Json
+    """`intent`, `slots` or both; or `grades`, by candidate id. What it leaves out stays."""
+    revision: Id | None = None
+    """The item's, as you last saw it. If the item has changed since, nothing is saved."""
+
+
+class CorrectedSerializer(serializers.Serializer):
+    change = serializers.IntegerField(allow_null=True, help_text="For an undo. Null if nothing changed.")
+    revision = serializers.IntegerField()
+
+
 @operation(ItemSerializer, Role.REVIEWER, paged=True)
 def search(call: Call, query: ItemQuery) -> Rows:
-    """The items, in import order."""
+    """The items, in import order unless `sort` or `doubted` is given."""
     if query.member is not None:
         get_object_or_404(call.project.members, pk=query.member)
-    return _rows(call, query.items_of(call.project))
+    return _rows(call, listed(call.project, query))
 
 
 @operation(ItemDetailSerializer, Role.REVIEWER)
@@ -108,13 +124,21 @@ def decide(call: Call, pk: int, body: Choice) -> None:
     """Make one annotator's answer the final label."""
     item = get_object_or_404(call.project.items, pk=pk)
     answers = reviewing.counted_answers(call.project).filter(assignment__item=item)
-    reviewing.decide(item, call.member, get_object_or_404(answers, pk=body.answer).value)
+    deciding.decide(item, call.member, get_object_or_404(answers, pk=body.answer).value)
+
+
+@operation(CorrectedSerializer, Role.REVIEWER)
+def correct(call: Call, pk: int, body: LabelCorrection) -> Json:
+    """Correct parts of the label, which become final. The votes stay."""
+    item = get_object_or_404(call.project.items, pk=pk)
+    change = correct_label(item, call.member, body.label, body.revision)
+    return {"change": change and change.pk, "revision": item.version}
 
 
 @operation(role=Role.REVIEWER)
 def withdraw_decision(call: Call, pk: int) -> None:
     """Take a reviewer's decision back, so that the votes count again."""
-    reviewing.withdraw(get_object_or_404(call.project.items, pk=pk))
+    deciding.withdraw(get_object_or_404(call.project.items, pk=pk), call.member.user)
 
 
 @operation(role=Role.REVIEWER)
@@ -131,5 +155,5 @@ def _describe(call: Call, items: Sequence[Item]) -> list[Json]:
     rows, veil = [], Veil(call.project)
     for item, judgments, verdict in verdicts_of(call.project, items):
         record = item.envelope | veil.record(call.project.kind.record(judgments, verdict))
-        rows.append({"id": item.pk, "status": verdict.status, "record": record})
+        rows.append({"id": item.pk, "status": verdict.status, "revision": item.version, "record": record})
     return rows

@@ -1,10 +1,12 @@
-"""What the list of items asks of a kind: what to find an item by, and how far its annotators differ."""
+"""What the list of items asks of a kind: what to find an item by, how to draw it, and how to correct it."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterable
 from typing import Any, NamedTuple, Protocol
 
+from annotation.core import Json
 from annotation.kinds.judgments import Judgments, Verdict
+from annotation.kinds.records import Layout
 
 
 class Facets(NamedTuple):
@@ -23,6 +25,12 @@ class Browsing(Protocol):
     """A kind's `domain.browsing` module."""
 
     def facets(self, judgments: Judgments, verdict: Verdict, rules: Any) -> Facets: ...
+
+    def row(self, record: Json, judgments: Judgments, verdict: Verdict, rules: Any) -> object:
+        """What its `row.html` draws. `record` is the native one, with its ids as they may be shown."""
+
+    def lay_out_correction(self, record: Json, judgments: Judgments, verdict: Verdict, sent: Json) -> Layout:
+        """The layout in which `clean_answer` reads a correction of some parts of the label."""
 
 
 def disagreement(polls: Iterable[Iterable[Hashable]]) -> float | None:

@@ -2,13 +2,14 @@
 
 from django.urls import URLPattern, path
 
-from annotation.web.pages import items, labelling, quality, review
+from annotation.web.pages import item_list, items, labelling, quality, review
 
 IN_PROJECT: list[URLPattern] = [
     path("quality/", quality.project_quality, name="quality"),
     path("people/<int:pk>/", quality.member_quality, name="member-quality"),
     path("people/<int:pk>/reject/", quality.reject_member, name="reject-member"),
-    path("items/", items.items, name="items"),
+    path("items/", item_list.items, name="items"),
+    path("items/<int:pk>/row/", item_list.row, name="item-row"),
     path("items/<int:pk>/", items.item, name="item"),
     path("items/<int:pk>/decide/", review.decide, name="decide"),
     path("review/", review.queue, name="review"),
