@@ -40,6 +40,7 @@ EXPECTED = [
         studies study cancel-study vectors vector-set playground live roll-back promote bundle
         assistance refresh-assistance find-doubts
         ranking:leaderboard ranking:side-by-side ranking:planner api-systems api-plan
+        ranking:reasons api-reasons api-reason-counts
         ranking:dashboard ranking:report nlu:dashboard nlu:report nlu:labels nlu:intent nlu:slot
         api-predict api-bad-cases api-promotions api-roll-back api-bundle api-overview api-settings
         api-members api-member api-suspension api-rejection api-anonymise api-invitations api-invitation

@@ -59,6 +59,7 @@ MOST = {
     "ranking:dashboard": 8,
     "ranking:leaderboard": 13,
     "ranking:planner": 13,
+    "ranking:reasons": 10,
     "ranking:report": 11,
     "ranking:side-by-side": 13,
     "review": 6,
