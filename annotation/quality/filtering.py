@@ -159,7 +159,7 @@ class ItemFilter(Shape):
         if self.status == "gold":
             yield Q(pk__in=project.gold.values("item"))
         if self.member is not None:
-            yield Q(assignments__member=self.member, assignments__state__in=ANSWERED)
+            yield Q(pk__in=Assignment.objects.filter(member=self.member, state__in=ANSWERED).values("item"))
         if self.source:
             yield Q(pk__in=_labelled_by(project, self.source))
         if self.doubted:

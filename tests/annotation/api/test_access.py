@@ -21,6 +21,7 @@ REVIEWERS = {
     "DELETE decision",
     "DELETE flags",
     "GET doubts",
+    "PATCH item-label",
 }
 
 
