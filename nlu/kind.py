@@ -21,6 +21,7 @@ from nlu.domain import (
     assistance,
     browsing,
     consensus,
+    consistency,
     editing,
     inference,
     marking,
@@ -45,6 +46,7 @@ class Nlu(TaskKind[Project]):
     assistance = assistance
     browsing = browsing
     consensus = consensus
+    consistency = consistency
     editing = editing
     inference = inference
     marking = marking

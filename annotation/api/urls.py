@@ -74,6 +74,7 @@ urlpatterns = [
     resource(f"{ITEM}/", "item", get=items.one),
     resource(f"{P}/review/", "review", get=items.review_queue),
     resource(f"{ITEM}/decision/", "decision", put=items.decide, delete=items.withdraw_decision),
+    resource(f"{ITEM}/label/", "item-label", patch=items.correct),
     resource(f"{ITEM}/flags/", "flags", delete=items.dismiss_flags),
     resource(f"{P}/gold/", "gold", get=gold.all_gold),
     resource(f"{P}/gold/rules/", "gold-rules", get=gold.rules, patch=gold.change_rules),

@@ -6,6 +6,7 @@ from typing import TypedDict
 from django.db import transaction
 from django.db.models import Case, Exists, OuterRef, QuerySet, When
 
+from annotation.assistance.confidences import store_confidences
 from annotation.assistance.models import Options
 from annotation.assistance.retraining import labelled_for_training
 from annotation.core.batches import batched
@@ -53,6 +54,7 @@ def refresh(job: Job, basis: Basis, progress: Progress) -> Refreshed:
         with device_lock(progress):
             found = predict(run, ({**content, "id": str(pk)} for pk, content in contents.items()), progress)
         predictions = dict(zip(contents, found, strict=True))
+        store_confidences(project, predictions)
 
     suggested = 0
     if run and basis["suggest"]:

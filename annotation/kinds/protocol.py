@@ -8,6 +8,7 @@ from annotation.kinds.analysis import Analysis
 from annotation.kinds.assistance import Assistance, Suggestions
 from annotation.kinds.browsing import Browsing
 from annotation.kinds.consensus import Consensus
+from annotation.kinds.consistency import Consistency
 from annotation.kinds.editing import Editing
 from annotation.kinds.formats import Formats
 from annotation.kinds.gold import Marking
@@ -44,6 +45,7 @@ class TaskKind(Protocol[Project]):
     assistance: Assistance
     browsing: Browsing
     consensus: Consensus
+    consistency: Consistency
     editing: Editing
     inference: Inference
     marking: Marking

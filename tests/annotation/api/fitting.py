@@ -54,6 +54,9 @@ def request_for(name, project, get, pk):
         "imports_preview": {"files": ["text,intent\n天気は,Weather\n".encode()]},
         "imports_mine": {"files": [json.dumps(CHAT).encode()]},
         "items_decide": lambda: {"answer": first(f"items/{pk}/", "answers", lambda row: row["id"])},
+        "items_correct": {
+            "label": {"intent": "Weather"} if project.kind_name == "nlu" else {"grades": {"r0": "O"}}
+        },
         "bulk_preview": {"action": "review", "filter": "split=test"},
         "bulk_act": {"action": "review", "filter": "split=test"},
         "gold_change_rules": {"rules": {}},
