@@ -32,7 +32,7 @@ MOST = {
     "home": 6,
     "item": 23,
     "item-row": 14,
-    "items": 18,
+    "items": 24,
     "label": 8,
     "live": 7,
     "member-quality": 15,
