@@ -18,6 +18,7 @@ from ranking.domain import (
     assistance,
     browsing,
     consensus,
+    consistency,
     copies,
     editing,
     examples,
@@ -55,6 +56,7 @@ class Ranking(TaskKind[Project]):
     assistance = assistance
     browsing = browsing
     consensus = consensus
+    consistency = consistency
     editing = editing
     inference = inference
     marking = marking
