@@ -18,7 +18,7 @@ def contributions_to(item: Item) -> list[Contribution]:
     """The final label, the answers that count and the suggestions."""
     finals = Decision.objects.filter(item=item).values_list("source", "source_name", "reviewer__name")
     counted = Assignment.objects.counted().filter(item=item.copy_of_id or item.pk)
-    answers = counted.order_by("member__name").values_list("member__source", "member__name")
+    answers = counted.order_by("member__name").values_list("member__source", "member__name").distinct()
     suggestions = Suggestion.stored.filter(item=item).order_by("pk")
     return [
         *(Contribution("final", SourceType(source), reviewer or name) for source, name, reviewer in finals),
