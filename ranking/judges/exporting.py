@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator
 
+from django.http import StreamingHttpResponse
+
 from annotation.accounts.models import User
 from annotation.audit.log import log_action
 from annotation.audit.models import Action
 from annotation.files.jsonl import to_line
 from annotation.privacy.showing import Veil
+from annotation.results.files import attachment
 from ranking.judges.models import Judge
 from ranking.judges.reading import all_said, taught_items
 
@@ -16,6 +19,11 @@ MODEL_LABELLED = "model-labelled"
 def export(judge: Judge, user: User | None) -> Iterator[str]:
     log_action(user, Action.EXPORT, judge.project, f"judge {judge.name}")
     return _lines(judge)
+
+
+def download(judge: Judge, user: User) -> StreamingHttpResponse:
+    name = f"{judge.project.slug}-judge-{judge.pk}-{MODEL_LABELLED}.jsonl"
+    return attachment(map(str.encode, export(judge, user)), name)
 
 
 def _lines(judge: Judge) -> Iterator[str]:

@@ -7,9 +7,10 @@ from django.utils.translation import gettext_lazy as _
 
 from annotation.core.text import check_text
 from annotation.forms.base import as_field_error
-from ranking.judges.models import MAX_JUDGE_NAME
-
-SOURCES = ("file", "run", "llm")
+from annotation.projects.models import Project
+from annotation.training.runs import finished_runs
+from ranking.judges.llm.endpoints import endpoint_names
+from ranking.judges.models import MAX_JUDGE_NAME, Source
 
 
 class JudgeForm(forms.Form):
@@ -35,7 +36,23 @@ class JudgeForm(forms.Form):
             return check_text(self.cleaned_data["name"])
 
     def clean(self) -> dict[str, Any]:
-        given = [name for name in SOURCES if self.cleaned_data.get(name) not in (None, "")]
+        given = [name for name in Source.values if self.cleaned_data.get(name) not in (None, "")]
         if not self.errors and len(given) != 1:
             raise forms.ValidationError(_("Give one of a file, a run and an endpoint."))
         return self.cleaned_data
+
+
+class OneSourceForm(JudgeForm):
+    """As the page shows it: with the fields of one source, and its choices."""
+
+    def __init__(self, data: Any, files: Any, project: Project, source: str, initial: dict[str, str]) -> None:
+        super().__init__(data, files, initial=initial)
+        self.fields = {name: self.fields[name] for name in ("name", source, "replace", "retry")}
+        self.fields[source].required = True
+        self.choices: list[tuple[object, str]] = [(name, name) for name in endpoint_names()]
+        if source == Source.RUN:
+            self.choices = [(run.pk, run.title) for run in finished_runs(project)]
+        if source != Source.FILE:
+            self.fields[source].widget = forms.Select(choices=self.choices)
+        if source != Source.LLM:
+            del self.fields["retry"]

@@ -19,7 +19,7 @@ from ranking.judges.from_run import RUN_TASK, judge_of
 from ranking.judges.llm.endpoints import find_endpoint
 from ranking.judges.llm.judging import LLM_TASK
 from ranking.judges.llm.planning import judge_at
-from ranking.judges.models import Judge, Source
+from ranking.judges.models import Judge
 from ranking.judges.orders import Order, judging_jobs, require_idle
 
 _TASKS = {task.name: task for task in (FILE_TASK, RUN_TASK, LLM_TASK)}
@@ -88,7 +88,3 @@ def delete(judge: Judge, user: User | None) -> None:
         own = [job.pk for job in judging_jobs(project) if job.payload["name"] == judge.name]
         project.jobs.filter(pk__in=own).delete()
         storing.remove(judge, user)
-
-
-def is_prompt_outdated(judge: Judge) -> bool:
-    return judge.source == Source.LLM and judge.prompt["guideline_version"] != judge.project.guideline_version

@@ -10,7 +10,6 @@ from annotation.core.problems import Problem
 from annotation.core.splits import digest
 from annotation.projects.models import Item, Project
 from annotation.quality.batching import item_batches
-from ranking.domain.rules import CIRCLE
 from ranking.domain.types import Content
 from ranking.judges.models import Judge
 
@@ -25,13 +24,6 @@ class Said(NamedTuple):
     @property
     def is_missing(self) -> bool:
         return not self.grade and self.score is None
-
-
-class Numbers(NamedTuple):
-    """A grade's weight, and 1 for ○ or else 0. A judge that gives scores has its own score for both."""
-
-    score: float
-    circle: float
 
 
 class Coverage(TypedDict):
@@ -76,24 +68,10 @@ def all_said(judge: Judge) -> Iterator[tuple[Item, dict[str, Said]]]:
         yield from ((item, said[item.pk]) for item in batch)
 
 
-def numbers(judge: Judge) -> dict[int, dict[str, Numbers]]:
-    """By item and candidate, for the items in use. A reply with no readable judgment is absent."""
-    weights = judge.project.rules.weights
-
-    def of(said: Said) -> Numbers:
-        if said.score is not None:
-            return Numbers(said.score, said.score)
-        return Numbers(weights[said.grade], float(said.grade == CIRCLE))
-
-    return {
-        item.pk: {key: of(each) for key, each in said.items() if not each.is_missing}
-        for item, said in all_said(judge)
-    }
-
-
 def taught_items(judge: Judge) -> set[int]:
-    """The items that it was trained or prompted with. Their votes must neither measure nor correct it."""
-    return set(judge.taught.values_list("item", flat=True))
+    """Those that it was trained or prompted with, and their copies. Their votes must not correct it."""
+    copies = judge.project.items.filter(text_digest__in=judge.taught.values("item__text_digest"))
+    return {*judge.taught.values_list("item", flat=True), *copies.values_list("pk", flat=True)}
 
 
 def coverage(judge: Judge) -> Coverage:

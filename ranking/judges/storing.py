@@ -58,21 +58,23 @@ def remove(judge: Judge, user: User | None) -> None:
 
 
 def store(judge: Judge, judgments: Iterable[Judged]) -> None:
-    """In short transactions, so that annotators do not wait. Each replaces the reply's earlier judgment."""
+    """In short transactions, so that annotators do not wait.
+
+    A reply's earlier judgment gives way to a new row, by whose id a stored leaderboard knows it is outdated.
+    """
     for batch in batched(judgments):
         with transaction.atomic():
             present = _still_there(judge, [each.item for each in batch])
+            places = {(each.item, each.candidate) for each in batch}
+            stored = judge.judgments.filter(item__in=present).values_list("pk", "item", "candidate")
+            if earlier := [row[0] for row in stored if row[1:] in places]:
+                bulk.delete(Judgment.objects.filter(pk__in=earlier))
             rows = [
-                Judgment(judge=judge, item_id=item, candidate=candidate, digest=digest, **said._asdict())
-                for item, candidate, digest, said in batch
+                {"judge_id": judge.pk, "item_id": item, "candidate": key, "digest": digest, **said._asdict()}
+                for item, key, digest, said in batch
                 if item in present
             ]
-            Judgment.objects.bulk_create(
-                rows,
-                update_conflicts=True,
-                unique_fields=["judge", "item", "candidate"],
-                update_fields=["digest", *Said._fields],
-            )
+            bulk.insert(Judgment, rows)
 
 
 def teach(judge: Judge, items: Iterable[int]) -> None:

@@ -1,3 +1,10 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from ranking.judges import views
+
+urlpatterns = [
+    path("judges/", views.all_judges, name="judges"),
+    path("judges/<int:pk>/", views.one, name="judge"),
+    path("judges/<int:pk>/judgments/", views.download, name="judgments"),
+    path("judges/<int:pk>/delete/", views.delete, name="delete-judge"),
+]

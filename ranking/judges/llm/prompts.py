@@ -14,7 +14,7 @@ from annotation.privacy.screening import choices_of
 from annotation.projects.models import Item, Privacy, Project
 from ranking.domain.records import GRADE_SPELLINGS
 from ranking.domain.rules import GRADES
-from ranking.judges.models import Example, Prompt
+from ranking.judges.models import Example, Judge, Prompt
 from ranking.judges.reading import digests
 
 MOST_EXAMPLES = 9
@@ -84,6 +84,11 @@ def opening(project: Project, prompt: Prompt, choices: Choices) -> list[Message]
             messages.append(question(item, example["candidate"], choices))
             messages.append({"role": "assistant", "content": example["grade"]})
     return messages
+
+
+def current_opening(judge: Judge) -> list[Message]:
+    """Empty for a judge that is no language model."""
+    return opening(judge.project, judge.prompt, choices_of(judge.project)) if judge.prompt else []
 
 
 def question(item: Item, candidate: str, choices: Choices) -> Message:

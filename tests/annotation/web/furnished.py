@@ -10,6 +10,8 @@ from annotation.quality import gold_items, reviewing
 from annotation.quality.statistics import STATISTICS_TASK, request_statistics
 from annotation.training.vectors import add_vectors
 from annotation.work import labelling
+from ranking.judges import storing
+from ranking.judges.reading import Said, digests
 from tests.samples import HOSTILE, labelled_contexts, labelled_utterances, span, utterance, votes, with_splits
 from tests.stored_runs import prefers, right, stored_run
 from tests.working import do_job
@@ -69,6 +71,9 @@ def furnish(kind, load, folder, size=40):
         collected=[[HOSTILE]],
     )
     labelling.claim(entering.enter(campaign, None, HOSTILE, 1, "127.0.0.1").worker.member, is_hired=True)
+    if kind == "ranking":
+        judge = project.judges.create(name=HOSTILE, source="file")
+        storing.store(judge, [storing.Judged(item.pk, "r0", digests(item)["r0"], Said("X"))])
     request_statistics(project)
     do_job(project.jobs.get(task=STATISTICS_TASK).pk)
     return project
@@ -88,6 +93,7 @@ def addresses(project):
         "crowd-worker": campaign.participations.get(),
         "study": project.studies.get(),
         "vector-set": project.vectors.get(),
+        **dict.fromkeys(["ranking:judge", "ranking:delete-judge"], project.judges.first()),
         "nlu:intent": project.intents.first(),
         "nlu:slot": project.slots.first(),
     }

@@ -8,9 +8,8 @@ from django.core.management import CommandError
 from annotation.audit.models import AuditEntry
 from annotation.jobs.attempts import Progress
 from annotation.operations import deleting
-from annotation.projects.models import Item
 from ranking.judges.models import Judge, Judgment, Taught
-from ranking.judges.reading import numbers, taught_items
+from ranking.judges.reading import all_said, taught_items
 from tests.quick_runs import train  # noqa: F401
 from tests.samples import context, labelled_contexts, utterance, votes, with_splits
 
@@ -23,8 +22,11 @@ def project(load):
 
 
 def by_key(judge):
-    keys = dict(Item.objects.values_list("pk", "key"))
-    return {keys[pk]: own for pk, own in numbers(judge).items() if own}
+    return {
+        item.key: {key: each.grade or each.score for key, each in said.items()}
+        for item, said in all_said(judge)
+        if said
+    }
 
 
 def test_judgments_are_stored_and_are_never_votes(project, judge_file, command, export):
@@ -34,7 +36,7 @@ def test_judgments_are_stored_and_are_never_votes(project, judge_file, command, 
 
     before, report = state(), judge_file(LINES)
     assert [report[name] for name in ("replies", "judged", "unreadable", "waiting")] == [5, 3, 1, 1]
-    assert by_key(Judge.objects.get()) == {"c1": {"r0": (10, 1), "r1": (-10, 0)}, "c2": {"r0": (-5, 0)}}
+    assert by_key(Judge.objects.get()) == {"c1": {"r0": "O", "r1": "X", "r2": None}, "c2": {"r0": "T"}}
     assert state() == before
 
 
@@ -69,12 +71,12 @@ def test_a_bad_line_is_named_and_changes_nothing(project, judge_file, exported, 
 def test_a_known_name_is_added_to_replaced_or_deleted(project, judge_file, command):
     judge_file(LINES)
     assert judge_file([{"id": "c2", "grades": {"r0": "O", "r1": "O"}}])["judged"] == 4
-    assert by_key(Judge.objects.get())["c2"] == {"r0": (10, 1), "r1": (10, 1)}
+    assert by_key(Judge.objects.get())["c2"] == {"r0": "O", "r1": "O"}
     scores = [{"id": "c2", "scores": {"r0": 0.3}}]
     with pytest.raises(CommandError, match=r"both grades and scores.*--replace"):
         judge_file(scores)
     judge_file(scores, "--replace")
-    assert by_key(Judge.objects.get()) == {"c2": {"r0": (0.3, 0.3)}}
+    assert by_key(Judge.objects.get()) == {"c2": {"r0": 0.3}}
     assert [(row["name"], row["judged"]) for row in json.loads(command("judges", "p", "--json"))] == [
         ("j", 1)
     ]
@@ -108,6 +110,6 @@ def test_a_run_scores_every_reply_and_names_what_it_learnt_from(load, train, com
     learnt = project.items.filter(split="train").exclude(key="unlabelled")
     assert taught_items(judge) == set(learnt.values_list("pk", flat=True))
     polite, *others = by_key(judge)["c0"].values()
-    assert polite.score > max(each.score for each in others)
+    assert polite > max(others)
     with pytest.raises(CommandError, match="no finished run"):
         command("judge", "p", "own", "--run", run.pk)
