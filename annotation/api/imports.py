@@ -44,6 +44,13 @@ class PreviewQuestion(Reply):
     default: list[str]
 
 
+class PreviewDifference(Reply):
+    id: str
+    part: str
+    old: str
+    new: str
+
+
 class Preview(Reply):
     formats: list[str]
     encodings: list[str]
@@ -57,6 +64,11 @@ class Preview(Reply):
     notes: list[str]
     questions: dict[str, PreviewQuestion]
     """What `options` may settle."""
+    updated: int
+    """With `update`, how many items the records that were read would change."""
+    differences: list[PreviewDifference]
+    """The first of those changes."""
+    conflicts: list[str]
     problem: str | None
 
 
@@ -95,8 +107,11 @@ def preview(call: Call, body: Files) -> Json:
     return {
         **{name: getattr(shown, name) for name in ("formats", "encodings", "records", "labels")},
         "columns": [column._asdict() for column in shown.columns],
+        "updated": shown.report.updated,
+        "differences": [each.in_words(gettext) for each in shown.differences],
+        "conflicts": shown.report.conflicts,
         "roles": list(shown.roles),
-        "notes": shown.report.sentences(gettext)[1:],
+        "notes": shown.notes(gettext),
         "questions": {
             name: {
                 "choices": [*known[name].choices, *asked.found],
@@ -114,7 +129,9 @@ def preview(call: Call, body: Files) -> Json:
 def start(call: Call, body: Files) -> Job:
     """Import files, whole or not at all. The job's result is the report."""
     choices = _choices(call, body)
-    return uploads.queue_import(uploads.receive(call.project, body.given["files"]), choices)
+    return uploads.queue_import(
+        uploads.receive(call.project, body.given["files"]), choices | {"by": call.user.pk}
+    )
 
 
 @operation(JobSerializer, status=202)

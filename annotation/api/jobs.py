@@ -40,6 +40,9 @@ class ImportReport(Reply):
     answers: int
     finals: int
     no_context: int
+    updated: int = 0
+    extended: int = 0
+    conflicts: list[str] = []
     kept_answers: int = 0
     own_answers: int = 0
     kept_splits: int = 0

@@ -59,7 +59,9 @@ def project_and_plan(options: Namespace) -> tuple[Project, Plan]:
         raise problem.at(field="--kind")
     kind = project.kind if project else all_kinds().get(options.kind)
     told = {name: getattr(options, name) for name in questions_of(all_kinds().values())}
-    reading = ReadOptions(options.split, dict(options.column), told=told)
+    reading = ReadOptions(
+        options.split, dict(options.column), told=told, update=getattr(options, "update", False)
+    )
     plan = plan_reading(options.files, options.format, kind, reading)
     return project or _new_project(options.project, (kind or recognise_kind(plan)).name), plan
 

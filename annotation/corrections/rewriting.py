@@ -10,12 +10,14 @@ from annotation.corrections.states import State
 from annotation.kinds.protocol import TaskKind
 from annotation.kinds.records import Answer, Content, Final
 from annotation.projects.models import Project
+from annotation.work import copies
 
 PARTS = ["content", "meta", "final", "needs_answers", "gold", "answers"]
 
 
 def read(project: Project, pks: Collection[int], rewritten: Collection[int]) -> dict[int, State]:
-    """The `PARTS` of these items, under the lock. `rewritten` are those whose content is about to change."""
+    """The `PARTS` of these items, under the lock. Those to be `rewritten` first leave their copies."""
+    copies.part(project, rewritten)
     return states.read(pks, PARTS)
 
 

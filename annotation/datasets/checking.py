@@ -12,6 +12,7 @@ from annotation.datasets.records import Record, read_records
 from annotation.datasets.report import Report
 from annotation.datasets.spellings import Spellings
 from annotation.datasets.steps import scaled
+from annotation.datasets.updating import knowing
 from annotation.jobs.attempts import Progress
 from annotation.projects.models import Project
 
@@ -34,8 +35,9 @@ class Checked:
         self.spellings = Spellings(project)
         self.with_new_labels: list[Record] = []
         self.has_ungrouped = False
+        self.updates = plan.options.update
         moved, ignored = set(), set()
-        for record in read_records(plan.readings, kind, plan.options):
+        for record in read_records(plan.readings, kind, knowing(project, plan.options)):
             if not kind.has_context(record.judgments.content):
                 self.report.no_context += 1
                 continue

@@ -32,7 +32,7 @@ def deliver_now(
     export = Export(project=project, format=format_name, split=split, filter=query, method=method)
     _log(export, None)
     writer = writer_for(project, format_name)
-    return writer.write(export_records(project, export.wanted, method, writer.whole_groups), losses)
+    return writer.write(export_records(project, export.wanted, method, writer), losses)
 
 
 def _log(export: Export, user: User | None) -> None:

@@ -64,9 +64,7 @@ def stream(export: Export, progress: Progress) -> Iterator[bytes]:
 
     def records() -> Iterator[Json]:
         total = export.wanted.items_of(project).count()
-        for done, record in enumerate(
-            export_records(project, export.wanted, export.method, writer.whole_groups)
-        ):
+        for done, record in enumerate(export_records(project, export.wanted, export.method, writer)):
             if done % 500 == 0:
                 progress.report(fraction=done / max(total, done, 1))
             yield record

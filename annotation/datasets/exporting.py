@@ -11,12 +11,15 @@ from annotation.core import Json
 from annotation.core.problems import Problem
 from annotation.core.problems import gettext_noop as _
 from annotation.core.splits import SPLITS
+from annotation.datasets.updating import state_of
 from annotation.files.formats import Losses, Writer
 from annotation.files.jsonl import to_line
 from annotation.files.spools import encoded
+from annotation.files.stamps import STAMP
 from annotation.kinds.protocol import TaskKind
 from annotation.privacy.showing import veiled
 from annotation.projects.models import Project
+from annotation.quality.copies import as_exported
 from annotation.quality.filtering import EVERYTHING, ItemFilter
 from annotation.quality.merging import merge_all
 from annotation.quality.overlaps import record_fields
@@ -26,27 +29,29 @@ PLAIN = "plain"
 
 
 def export_records(
-    project: Project, wanted: ItemFilter = EVERYTHING, method: str = PLAIN, whole_groups: bool = False
+    project: Project, wanted: ItemFilter = EVERYTHING, method: str = PLAIN, writer: Writer | None = None
 ) -> Iterator[Json]:
     """Native records in import order, all as they were at one moment."""
     if wanted.reads_labels:
         settle(project)
         score(project)
     return veiled(
-        project, read_between_changes(project, partial(_records, project, wanted, method, whole_groups))
+        project, read_between_changes(project, partial(_records, project, wanted, method, writer or _NATIVE))
     )
 
 
-def _records(project: Project, wanted: ItemFilter, method: str, whole_groups: bool) -> Iterator[Json]:
-    moved, kind = _split_groups(project) if whole_groups else {}, project.kind
+def _records(project: Project, wanted: ItemFilter, method: str, writer: Writer) -> Iterator[Json]:
+    moved, kind = _split_groups(project) if writer.whole_groups else {}, project.kind
     items = (wanted.model_copy(update={"split": None}) if moved else wanted).items_of(project)
-    for judged in merge_all(project, items, method):
+    for judged, shared in as_exported(project, merge_all(project, items, method)):
         item, judgments, verdict = judged
         given = {name: value for name, value in item.envelope.items() if value is not None}
         given["split"] = moved.get(item.group_digest, item.split)
         if wanted.split not in (None, given["split"]):
             continue
-        yield given | record_fields(project, judged) | kind.record(judgments, verdict)
+        if writer.is_stamped:
+            given[STAMP] = state_of(kind, item, judgments.final)
+        yield given | shared | record_fields(project, judged) | kind.record(judgments, verdict)
 
 
 def _split_groups(project: Project) -> dict[str, str]:
@@ -60,8 +65,11 @@ def _write_native(records: Iterable[Json], losses: Losses) -> Iterator[bytes]:
     return encoded(map(to_line, records))
 
 
+_NATIVE = Writer(_("Native records"), "jsonl", _write_native)
+
+
 def writers_of(kind: TaskKind) -> dict[str, Writer]:
-    return {"native": Writer(_("Native records"), "jsonl", _write_native), **kind.formats.WRITERS}
+    return {"native": _NATIVE, **kind.formats.WRITERS}
 
 
 def writer_for(project: Project, format_name: str) -> Writer:

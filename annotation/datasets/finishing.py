@@ -1,18 +1,23 @@
 """Bringing an import to rest from wherever it stands. Whoever finds one abandoned does the same."""
 
 from contextlib import suppress
+from dataclasses import asdict
 from typing import Unpack
 
 from django.utils import timezone
 
 from annotation.changes.pace import Pace
-from annotation.core.batches import BATCH
+from annotation.changes.running import settle
+from annotation.core.batches import BATCH, batched
 from annotation.core.problems import gettext_noop as _
-from annotation.datasets import additions
+from annotation.datasets import adding
 from annotation.datasets.removing import removal
-from annotation.datasets.steps import TakenOver, scaled, step
+from annotation.datasets.report import Report
+from annotation.datasets.steps import TakenOver, keep_alive, scaled, step
 from annotation.jobs.attempts import Progress, ProgressState, Stopped
 from annotation.projects.models import Import, Item, Project, Stage, silent_imports
+from annotation.quality.copies import admit, repeated_texts
+from annotation.work.copies import recount
 from annotation.work.first_seats import open_first_seats
 
 _MOST_ANSWERS = 20_000
@@ -37,13 +42,12 @@ def tidy(project: Project, progress: Progress) -> None:
 
 
 def _open(origin: Import, progress: Progress) -> None:
-    project, last = origin.project, 0
+    project = origin.project
     tell(progress, stage=_("Opening for labelling"), fraction=None)
-    waiting = origin.additions.filter(replaced__isnull=True).order_by("item")
-    while batch := list(waiting.filter(item__gt=last)[: scaled(BATCH)]):
+    _add(origin, progress)
+    for texts in batched(repeated_texts(origin)):
         with step(origin):
-            additions.apply(project, batch)
-        last = batch[-1].item_id
+            recount(project, texts)
 
     assert origin.report
     wanting = (
@@ -53,12 +57,32 @@ def _open(origin: Import, progress: Progress) -> None:
     size = max(1, min(4 * BATCH, _MOST_ANSWERS * origin.report["added"] // max(1, origin.report["answers"])))
     while pks := list(wanting.filter(pk__gt=origin.opened_up_to)[: scaled(size)]):
         with step(origin):
+            admit(project, pks)
             open_first_seats(project, pks)
             origin.opened_up_to = pks[-1]
         done += len(pks)
         tell(progress, fraction=done / max(done, total))
     with step(origin):
         origin.stage = Stage.DONE
+
+
+def _add(origin: Import, progress: Progress) -> None:
+    def watch(state: ProgressState) -> None:
+        keep_alive(origin, Progress())
+        tell(progress, **state)
+
+    if not origin.additions.exists():
+        return
+    with step(origin):
+        adding.record_change(origin)  # an earlier version, cut short, has left none
+    settle(origin.project, Progress(watch), adding.Adding.lane)
+    with step(origin):
+        report = Report(**origin.report or {})
+        for each in origin.additions.filter(replaced={}).select_related("item"):
+            report.add_conflict(each.item.envelope["id"])
+            report.updated -= bool(each.update)
+        origin.additions.filter(replaced={}).delete()
+        origin.report = asdict(report)
 
 
 def _remove(origin: Import, progress: Progress) -> None:

@@ -11,10 +11,12 @@ from tempfile import TemporaryFile
 from django.conf import settings
 from django.db import transaction
 
+from annotation.accounts.models import User
 from annotation.changes.running import settle
 from annotation.core import Json
 from annotation.core.problems import gettext_noop as _
 from annotation.core.problems import storable
+from annotation.datasets.adding import record_change
 from annotation.datasets.checking import Checked, batches_of
 from annotation.datasets.clashes import with_own_ids
 from annotation.datasets.finishing import finish, tidy
@@ -44,7 +46,9 @@ def _collecting_seldom() -> Iterator[None]:
 
 
 @_collecting_seldom()
-def import_files(project: Project, plan: Plan, progress: Progress, overlap: int | None = None) -> Report:
+def import_files(
+    project: Project, plan: Plan, progress: Progress, overlap: int | None = None, by: User | None = None
+) -> Report:
     """Add the files' records to a project, which is created with them if it is not saved yet."""
     progress.begin(_("Reading"))
     with TemporaryFile(dir=settings.HOME) as spool:  # /tmp may be memory
@@ -54,7 +58,7 @@ def import_files(project: Project, plan: Plan, progress: Progress, overlap: int 
             project.save()
         try:
             origin = _begin(project, plan, progress)
-            _load(origin, checked, overlap, progress)
+            _load(origin, checked, overlap, progress, by)
         except BaseException:
             if is_new and not project.imports.exists():
                 project.delete()
@@ -64,7 +68,7 @@ def import_files(project: Project, plan: Plan, progress: Progress, overlap: int 
     except KeyboardInterrupt:  # too late, for it is whole
         finish(origin, progress)
     score(project)
-    return checked.report
+    return Report(**origin.report or {})
 
 
 def add_records(project: Project, records: Iterable[Json], split: str | None = None) -> Report:
@@ -98,7 +102,12 @@ def _begin(project: Project, plan: Plan, progress: Progress) -> Import:
 
 
 def _load(
-    origin: Import, checked: Checked, overlap: int | None, progress: Progress, joins_chats: bool = True
+    origin: Import,
+    checked: Checked,
+    overlap: int | None,
+    progress: Progress,
+    by: User | None = None,
+    joins_chats: bool = True,
 ) -> None:
     try:
         progress.begin(_("Saving"))
@@ -119,6 +128,7 @@ def _load(
             joining.regroup_items(joining.regrouped)
             _learn_labels(origin, [record.judgments for record in checked.with_new_labels])
             origin.stage, origin.report = Stage.OPENING, asdict(checked.report)
+            record_change(origin, by)
     except TakenOver:
         raise
     except BaseException:

@@ -13,7 +13,11 @@ class Addition(models.Model):
     answers = models.JSONField(default=dict)  # by member id
     final = models.JSONField(null=True)
     overlap = models.PositiveSmallIntegerField(null=True)
-    replaced = models.JSONField(null=True)  # once it is applied: the final label and overlap before it
+    content = models.JSONField(null=True)  # unmasked, with further candidates or corrected texts
+    update = models.JSONField(null=True)  # in an import that updates: its `meta`, and any new `final`
+    basis = models.CharField(max_length=24, default="")  # a digest of the item, as the import found it
+    # Once it is applied, what was there before. It is empty if the item had changed, and was left alone.
+    replaced = models.JSONField(null=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["origin", "item"], name="item_added_to_once")]

@@ -2,8 +2,10 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Annotated, Self
+from functools import partial
+from typing import Annotated, Self, TypedDict
 
 from pydantic import Field
 from pydantic_core import from_json, to_json
@@ -13,9 +15,10 @@ from annotation.core.problems import Problem, located, storable
 from annotation.core.shapes import Name, Shape, check_storable, one_of, validate
 from annotation.core.splits import SPLIT_NAMES, digest, group_of_text, named_group
 from annotation.datasets.formats import NATIVE, Plan, Reading
-from annotation.files.formats import Losses, Notes, ReadOptions
+from annotation.files.formats import KnownItems, Losses, Notes, ReadOptions
 from annotation.files.made_ids import MadeId
 from annotation.files.sources import Source
+from annotation.files.stamps import STAMP, Stamp
 from annotation.kinds.judgments import Judgments
 from annotation.kinds.protocol import TaskKind
 from annotation.kinds.records import Answer, Final
@@ -37,6 +40,19 @@ class _Envelope(Shape):
     meta: Json | None = None
     overlap: _Overlap | None = None
     finished_under: _Terms | None = None
+    copy_of: Name | None = None
+
+
+class UpdateHints(TypedDict):
+    """What an import that updates must know of a record, beside what parsing makes of it."""
+
+    unnamed: list[int]
+    """The places of its parts that have no id of their own."""
+    stated: Final | None
+    """The label beside its votes, which is not a final one."""
+    has_meta: bool
+    """Whether it gives the whole metadata. Further fields or columns only add to it."""
+    stamp: Stamp | None
 
 
 @dataclass
@@ -58,6 +74,10 @@ class Record:
     chat: int = 0
     """As in `MadeId`."""
     is_native: bool = True
+    names_parts: bool = True
+    update: UpdateHints | None = None
+    copy_of: str | None = None
+    """In an export: the earlier record whose votes give this one its label."""
     size: int = 0
     """In bytes, once it is read back from a line."""
 
@@ -85,7 +105,10 @@ def read_records(readings: Iterable[Reading], kind: TaskKind, options: ReadOptio
         found = False
         for raw, file, line, field in reading.format.read(reading.files, options):
             try:
-                record = _parse(raw, kind, file, line)
+                if options.known is None:
+                    record = _parse(raw, kind, file, line)
+                else:
+                    record = _parse_update(raw, kind, file, line, options.known, reading.name == "native")
             except Problem as problem:
                 raise problem.at(file=file, line=line, field=field) from None
             record.split = options.split or record.split
@@ -116,6 +139,24 @@ def recognise_kind(plan: Plan) -> TaskKind:
             problem = Problem("This is no native record: it needs “context” and “candidates”, or “text”.")
             raise problem.at(file=file, line=line)
     raise _no_records(reading.files[0], options.losses)
+
+
+def _parse_update(
+    raw: Json, kind: TaskKind, file: str, line: int, known: KnownItems, is_native: bool
+) -> Record:
+    stamp = raw.pop(STAMP) if isinstance(raw.get(STAMP), Stamp) else None
+    key = None if isinstance(raw.get("id"), MadeId) else validate(_Envelope, raw).id
+    if key and key in known:
+        raw = kind.editing.completed(raw, partial(known.content, key))
+    record, stated = _parse(raw, kind, file, line), None
+    if record.judgments.answers and not stamp:
+        with suppress(Problem):
+            stated = kind.parse(raw | {"final": True})[0].final
+    has_meta = "meta" in stamp.edited if stamp else is_native and raw.get("meta") is not None
+    record.update = UpdateHints(
+        unnamed=kind.editing.unnamed(raw), stated=stated, has_meta=has_meta, stamp=stamp
+    )
+    return record
 
 
 def _parse(raw: Json, kind: TaskKind, file: str, line: int) -> Record:
@@ -150,12 +191,14 @@ def _parse(raw: Json, kind: TaskKind, file: str, line: int) -> Record:
         if (terms := envelope.finished_under)
         else None,
         judgments=judgments,
+        copy_of=envelope.copy_of,
         moved_to_meta=list(strays),
         ignored=[name for name in unread if name not in strays],
         file=file,
         line=line,
         has_made_id=isinstance(raw.get("id"), MadeId),
         chat=getattr(raw.get("id"), "chat", 0),
+        names_parts=not kind.parts or kind.parts.has_own_ids(raw),
     )
 
 

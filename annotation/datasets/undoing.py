@@ -10,6 +10,7 @@ from django.utils import timezone
 from annotation.accounts.models import User
 from annotation.audit.log import log_action
 from annotation.audit.models import Action
+from annotation.changes.models import Kept
 from annotation.changes.operations import Operation, Pass, weighed
 from annotation.changes.pace import Keys
 from annotation.changes.running import settle
@@ -17,6 +18,8 @@ from annotation.changes.starting import changing, start
 from annotation.core import Json
 from annotation.core.problems import Problem
 from annotation.core.problems import gettext_noop as _
+from annotation.corrections.undoing import undo as undo_change
+from annotation.datasets.adding import Updating, changes_of
 from annotation.datasets.finishing import tell, tidy
 from annotation.datasets.models import Addition
 from annotation.datasets.removing import removal
@@ -37,6 +40,7 @@ def undo(origin: Import, progress: Progress, by: User | None = None) -> None:
     settle(project, progress)
     origin.refresh_from_db(fields=["stage"])
     _check_undoable(origin, _assignments_of(origin))
+    _undo_updates(origin, progress, by)
     with changing(project):
         newest = max(Assignment.objects.order_by("-pk").values_list("pk", flat=True)[:1], default=0)
         change = start(project, Undoing, Which(origin=origin.pk, newest_seat=newest), by)
@@ -45,6 +49,13 @@ def undo(origin: Import, progress: Progress, by: User | None = None) -> None:
     if change.problem:
         raise change.problem
     score(project)
+
+
+def _undo_updates(origin: Import, progress: Progress, by: User | None) -> None:
+    for change in changes_of(origin).filter(operation=Updating.name):
+        if change.kept.filter(is_undone=False).exists():
+            undo_change(change, by)
+            settle(origin.project, progress)
 
 
 def queue_undo(origin: Import, by: User | None = None) -> Job:
@@ -87,9 +98,22 @@ def _check_undoable(origin: Import, assignments: QuerySet[Assignment]) -> None:
         or Gold.objects.filter(own, project=origin.project).exists()
     ):
         raise _labelled()
+    _check_added_parts(origin)
     touched = own | Q(item__in=origin.additions.values("item"))
     if Addition.objects.filter(touched, origin__project=origin.project, origin__gt=origin).exists():
         raise Problem("A later import added to the same items. Undo that one first.")
+
+
+def _check_added_parts(origin: Import) -> None:
+    extended = origin.additions.filter(replaced__has_key="content").values("item")
+    since = origin.created_at
+    answered = Assignment.objects.filter(item__in=extended, answered_at__gt=since)
+    _refuse_labelled(answered)
+    later = Kept.objects.filter(
+        item__in=extended, change__created_at__gt=since, change__undoes=None, is_undone=False
+    )
+    if later.filter(before__has_any_keys=["content", "final", "gold"]).exists():
+        raise Problem("Items that this import extended were corrected since. Undo that under Changes first.")
 
 
 def _refuse_labelled(assignments: QuerySet[Assignment]) -> None:

@@ -11,6 +11,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.utils import timezone
 
+from annotation.accounts.models import User
 from annotation.core import Json
 from annotation.core.problems import Problem
 from annotation.datasets.formats import Plan, plan_reading
@@ -41,6 +42,8 @@ class Importing(TypedDict, total=False):
     columns: dict[str, str]
     told: dict[str, list[str]]
     overlap: int | None
+    update: bool
+    by: int
 
 
 def receive(project: Project, uploads: Iterable[UploadedFile]) -> Upload:
@@ -92,6 +95,7 @@ def plan_chosen(
         columns=choices.get("columns", {}),
         most_rows=most_rows,
         told=told_in(choices),
+        update=bool(choices.get("update")),
     )
     return plan_reading(sources, choices.get("format") or None, project.kind, options)
 
@@ -114,7 +118,8 @@ def taken_over(job: Job) -> Iterator[list[Source]]:
 def import_uploads(job: Job, payload: Importing, progress: Progress) -> Json:
     with taken_over(job) as sources:
         plan = plan_chosen(job.project, sources, payload)
-        return asdict(import_files(job.project, plan, progress, payload.get("overlap")))
+        by = User.objects.filter(pk=payload.get("by", 0)).first()
+        return asdict(import_files(job.project, plan, progress, payload.get("overlap"), by))
 
 
 IMPORT_TASK = Task("import", DEFAULT, import_uploads)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import PurePosixPath
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from annotation.core import Json
 from annotation.core.problems import Problem, storable
@@ -31,6 +31,15 @@ class Notes(dict[str, list[str]]):
         self[sentence] = known if len(known) <= _MOST_NAMED else [*known[:_MOST_NAMED], "…"]
 
 
+class KnownItems(Protocol):
+    """The items of the project that a file updates, by their ids."""
+
+    def __contains__(self, key: object) -> bool: ...
+
+    def content(self, key: str) -> Any:
+        """As it is shown. None for an id that the project lacks."""
+
+
 @dataclass(frozen=True)
 class ReadOptions:
     """What the researcher says about one import, and what its readers answer."""
@@ -45,6 +54,9 @@ class ReadOptions:
     told: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """The researcher's choices, by the name of their question."""
     asked: dict[str, Asked] = field(default_factory=dict)
+    update: bool = False
+    """Whether a record with a known id corrects that item. It may then leave things out."""
+    known: KnownItems | None = None
 
     def ask(self, question: Question, found: Iterable[str] = (), *, otherwise: str | Problem) -> str:
         """What the researcher chose. Else the default, or a refusal that says why there is none."""
@@ -97,6 +109,8 @@ class Writer(NamedTuple):
     write: Callable[[Iterable[Json], Losses], Iterator[bytes]]
     whole_groups: bool = False
     """Whether a group whose items were named into several splits is written as of one."""
+    is_stamped: bool = False
+    """Whether it takes each item's digest under `stamps.STAMP`, so that the file can come back edited."""
 
 
 def id_prefixes(files: Sequence[Source], split: str | None) -> list[str]:

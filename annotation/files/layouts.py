@@ -9,6 +9,7 @@ from annotation.core import Json
 from annotation.core.problems import Problem, located
 from annotation.core.problems import gettext_noop as _
 from annotation.core.text import normalise
+from annotation.files.edited_rows import Edits, only_edits
 from annotation.files.formats import GUESS, LIKELY, NO, Losses, Raw, ReadOptions, Writer
 from annotation.files.headers import (
     EXTRA,
@@ -27,6 +28,7 @@ from annotation.files.questions import Question
 from annotation.files.quoting import CELLS, QUOTES, asking_about_quotes
 from annotation.files.sheets import Cell, Row, quoting_of, read_rows, write_csv, write_xlsx
 from annotation.files.sources import Source
+from annotation.files.stamps import STAMP, Stamp, stamp_of
 
 SUFFIXES = (".csv", ".tsv", ".xlsx")
 QUESTIONS = (HEADER_ROW, QUOTES)
@@ -43,10 +45,11 @@ ENVELOPE = {
     "group": ColumnRole(_("Group"), f"group(id)?|グループ|{DIALOGUE_HEADINGS}"),
     "split": ColumnRole(_("Split"), "split|partition|分割"),
     "meta": ColumnRole(_("Metadata as JSON"), "meta|metadata|メタデータ"),
+    STAMP: ColumnRole(_("An exported row's check"), "rowcheck"),
 }
 
 # What few records have gets no column of its own, but goes under this name in the `meta` cell.
-_OURS, _RARE = "marubatsu", ("overlap", "finished_under")
+_OURS, _RARE = "marubatsu", ("overlap", "finished_under", "copy_of")
 
 _ERRORS = {"#N/A", "#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#ERROR!", "#SPILL!"}
 _SWITCHES = dict.fromkeys(["true", "yes", "y", "1", "1.0", "はい", "○", "〇", "◯", "o"], True)
@@ -71,6 +74,15 @@ class Layout:
     example: Sequence[Sequence[Cell]]
     QUESTIONS: Sequence[Question] = ()
     """Beside those of every table."""
+    edits: Edits | None = None
+    """For the layout in which records are exported, and may come back edited."""
+    ids_suffice: bool = False
+    """Whether a table that updates items may leave their texts out."""
+
+    def roles_in(self, file: Source, options: ReadOptions) -> Mapping[str, ColumnRole]:
+        if options.update and self.ids_suffice and "id" in find_header(file, self.roles, options).roles:
+            return {name: role._replace(required=False) for name, role in self.roles.items()}
+        return self.roles
 
     def fit(self, file: Source, options: ReadOptions) -> int:
         if is_json(file):
@@ -84,7 +96,9 @@ class Layout:
             return NO
         rows = first_rows(file, options)
         is_wide = 2 * sum(len(row.cells) > 1 for row in rows) > len(rows)
-        if not header.missing(self.roles) and (is_named or is_wide or header.recognised(self.roles) > 1):
+        if not header.missing(self.roles_in(file, options)) and (
+            is_named or is_wide or header.recognised(self.roles) > 1
+        ):
             return LIKELY + header.recognised(self.roles)
         # Sentences have commas too, but not the same number each.
         is_even = is_wide and len({len(row.cells) for row in rows}) == 1 and file.suffix != ".txt"
@@ -100,12 +114,19 @@ class Layout:
         for file in files:
             header = find_header(file, self.roles, options, further=True)
             with located(file=file.name, line=header.line):
-                check_header(header, file, self.roles, options)
+                check_header(header, file, self.roles_in(file, options), options)
             rows = read_rows(file, _quotes(file, options))
-            lines = islice(self._lines(rows, header, options.losses), options.most_rows)
+            lines: Iterator[Line] = islice(self._lines(rows, header, options.losses), options.most_rows)
+            lines = self._only_edits(lines, options) if STAMP in header.roles else lines
             with located(file=file.name), asking_about_quotes():
                 for number, record in self.records(lines, header, file, options):
                     yield Raw(record, file.name, number)
+
+    def _only_edits(self, lines: Iterator[Line], options: ReadOptions) -> Iterator[Line]:
+        if options.known is None or not self.edits:
+            return lines
+        texts = [name for name, role in self.roles.items() if role.required]
+        return map(Line._make, only_edits(lines, options.known, texts, self.edits))
 
     def by_heading(self, file: Source) -> Iterator[tuple[int, Json]]:
         """Each row's filled cells, for a format that knows the headings itself."""
@@ -174,7 +195,11 @@ def _quotes(file: Source, options: ReadOptions) -> str | None:
 
 def envelope_of(lines: Sequence[Line]) -> Json:
     """The fields that all kinds share, from the rows of one record."""
-    record = {name: given.strip() for name in ("id", "group", "split") if (given := the_one(lines, name))}
+    record: Json = {
+        name: given.strip() for name in ("id", "group", "split") if (given := the_one(lines, name))
+    }
+    if not isinstance(stamp := lines[0].cells.get(STAMP, ""), str):  # `only_edits` has read it
+        record[STAMP] = Stamp(*stamp)
     meta: Json = {}
     extras = [cells.get(EXTRA, {}) for _number, cells in lines]
     for heading in dict.fromkeys(heading for each in extras for heading in each):
@@ -188,7 +213,8 @@ def envelope_of(lines: Sequence[Line]) -> Json:
         record |= {name: ours[name] for name in _RARE if name in ours}
         del meta[_OURS]
         meta |= {_OURS: ours[_OURS]} if _OURS in ours else {}
-    return record | ({"meta": meta} if meta else {})
+    is_emptied = STAMP in record and any("meta" in cells for _number, cells in lines)
+    return record | ({"meta": meta} if meta or is_emptied else {})
 
 
 def _meta_cell(record: Json) -> str | None:
@@ -226,10 +252,15 @@ def table_writers(headings: Sequence[str], rows_of: Callable[[Json], Iterable[Js
             shared = {name: record.get(name) for name in ("id", "group", "split")}
             shared["meta"] = _meta_cell(record)
             for cells in rows_of(record):
-                yield list(map((shared | cells).get, header))
+                row = list(map((shared | cells).get, header))
+                state = record.get(STAMP)
+                yield [*row, state and stamp_of(state, zip(header[1:], row[1:], strict=True))]
 
     def writer(title: str, write: Callable[[Iterable[Sequence[Cell]]], Iterator[bytes]]) -> Writer:
-        return Writer(title, title.lower(), lambda records, _lost: write(chain([header], rows(records))))
+        def write_records(records: Iterable[Json], _lost: Losses) -> Iterator[bytes]:
+            return write(chain([[*header, STAMP]], rows(records)))
+
+        return Writer(title, title.lower(), write_records, is_stamped=True)
 
     return {
         "csv": writer("CSV", write_csv),

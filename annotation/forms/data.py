@@ -53,6 +53,13 @@ class ReadingForm(forms.Form):
         min_value=1,
         max_value=MAX_OVERLAP,
     )
+    update = forms.BooleanField(
+        label=_("Update the items that are already there"),
+        help_text=_(
+            "A record with a known id replaces that item's texts, final labels and metadata. Votes stay."
+        ),
+        required=False,
+    )
 
     def __init__(self, data: Any, kind: TaskKind) -> None:
         super().__init__(data)
@@ -62,7 +69,7 @@ class ReadingForm(forms.Form):
     def choices(self) -> Json:
         self.is_valid()
         given = self.cleaned_data
-        return {name: given.get(name) for name in ("format", "split", "overlap")}
+        return {name: given.get(name) for name in ("format", "split", "overlap", "update")}
 
 
 class QuestionsForm(forms.Form):

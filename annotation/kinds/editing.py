@@ -1,10 +1,11 @@
 """What correcting an item's texts asks of a kind."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from annotation.core import Json
-from annotation.kinds.records import Answer, Content, Final, Layout
+from annotation.kinds.judgments import Judgments
+from annotation.kinds.records import Answer, Content, Final, Label, Layout
 
 
 class Text(NamedTuple):
@@ -50,3 +51,23 @@ class Editing(Protocol):
 
     def fits(self, layout: Layout, content: Content) -> bool:
         """Whether the content has all that the layout shows."""
+
+    # For an import that updates
+
+    def completed(self, raw: Json, stored: Callable[[], Content]) -> Json:
+        """A native record with a known id, with the texts that it leaves out. It is not yet checked."""
+
+    def unnamed(self, raw: Json) -> list[int]:
+        """The places of a checked record's parts that have no id of their own."""
+
+    def updated(self, stored: Judgments, said: Judgments, unnamed: Collection[int]) -> Judgments:
+        """The stored content as a record corrects it, with what the record says under the stored ids."""
+
+    def overlaid(self, stored: Final | None, given: Final, agreed: Label | None, rules: Any) -> Final | None:
+        """What `given` leaves out stays. Where it only repeats `agreed`, it makes nothing final."""
+
+    def outline(self, content: Content, final: Final | None) -> object:
+        """All that an update can change, as JSON without ids, which may hold a masked detail."""
+
+    def in_words(self, content: Content, label: Final | Label, rules: Any) -> list[Text]:
+        """Each part of a label, for setting two side by side."""

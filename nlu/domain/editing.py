@@ -1,17 +1,27 @@
 """Correcting an utterance: its spans move with their words."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
+from typing import Any
 
 from annotation.core import Json
 from annotation.core.problems import gettext_noop as _
+from annotation.core.shapes import validate
 from annotation.core.text_edits import move
 from annotation.kinds.editing import Text
+from nlu.domain.records import Labels
+from nlu.domain.rules import Rules
 from nlu.domain.spans import Span, as_slots, as_spans
-from nlu.domain.types import Content, Label, Layout
+from nlu.domain.types import Content, Label, Layout, Tagged
 
 QUESTION = _("The edit changes tagged words: {words}. Do the tags still hold?")
 CONSEQUENCE = _("Tags that no longer hold stay in the history, and the slots count as not labelled.")
 BLANK = [Text("text", _("Text"), "")]
+
+
+class _Annotated(Labels):
+    annotations: list[Labels] | None = None
+    final: bool | None = None
 
 
 def texts(content: Content) -> list[Text]:
@@ -69,3 +79,57 @@ def reopened(old: Content, new: Content) -> Content:
 
 def fits(layout: Layout, content: Content) -> bool:
     return True
+
+
+def completed(raw: Json, stored: Callable[[], Content]) -> Json:
+    return _with_edited_label(raw if raw.get("text") is not None else raw | stored())
+
+
+def _with_edited_label(raw: Json) -> Json:
+    """Beside annotations a label is the agreed one, unless no annotator gave it: then someone typed it."""
+    given = validate(_Annotated, raw)
+    if given.final or not given.annotations:
+        return raw
+    intents = [each.intent for each in given.annotations]
+    spans = [slot for each in given.annotations for slot in each.slots or ()]
+    typed = {
+        "intent": given.intent not in [None, *intents],
+        "slots": any(each not in spans for each in given.slots or ()),
+    }
+    if not any(typed.values()):
+        return raw
+    return {name: value for name, value in raw.items() if typed.get(name, True)} | {"final": True}
+
+
+def unnamed(raw: Json) -> list[int]:
+    return []
+
+
+def updated(stored: Tagged, said: Tagged, unnamed: Collection[int]) -> Tagged:
+    """Offsets that were left as they are exported go with their words, unless those words changed."""
+    old, new, final = stored.content, said.content, said.final
+    if (
+        final
+        and stored.final
+        and final.get("slots") == stored.final.get("slots")
+        and not doubts(final, old, new)
+    ):
+        return replace(said, final=carry(final, old, new, holds=True))
+    return said
+
+
+def overlaid(stored: Label | None, given: Label, agreed: Label | None, rules: Rules) -> Label | None:
+    new: Any = {part: value for part, value in given.items() if value != (agreed or {}).get(part)}
+    return (stored or Label()) | new or None
+
+
+def outline(content: Content, final: Label | None) -> object:
+    return [content["text"], final]
+
+
+def in_words(content: Content, label: Label, rules: Rules) -> list[Text]:
+    parts = [Text("intent", _("Intent"), label["intent"])] if "intent" in label else []
+    if "slots" in label:
+        pairs = [f"{name}={content['text'][start:end]}" for start, end, name in as_spans(label["slots"])]
+        parts.append(Text("slots", _("Slots"), "; ".join(pairs) or "—"))
+    return parts

@@ -1,7 +1,7 @@
 """A row for each utterance, and one more for each annotator's answer."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 
 from annotation.core import Json
 from annotation.core.problems import Problem, located
@@ -24,6 +24,9 @@ from annotation.files.layouts import (
 )
 from annotation.files.sources import Source
 from annotation.files.spools import grouped
+from annotation.files.stamps import as_saved
+from nlu.domain.editing import moved_spans
+from nlu.domain.spans import as_slots, as_spans
 from nlu.formats.json_spans import slots_in
 from nlu.formats.losses import first_intent
 from nlu.formats.markup import marked, unmarked
@@ -81,7 +84,8 @@ def _records(
     else:
         groups = ([line] for line in lines)
     for own in groups:
-        if not (text := the_one(own, "text")):
+        stored = _stored_text(own[0].cells, options)
+        if not (text := the_one(own, "text") or stored()):
             raise Problem("The text is empty.").at(line=own[0].number, field="text")
         record: Json = envelope_of(own) | {"text": text, "annotations": []}
         for number, cells in own:
@@ -89,7 +93,7 @@ def _records(
                 label = first_intent(intents.names(cells["intent"]), losses) if "intent" in cells else {}
                 if "slots" in cells:
                     with located(field="slots"):
-                        label["slots"] = _slots(cells["slots"], text, losses, convert)
+                        label["slots"] = _slots(cells["slots"], text, losses, convert, stored)
                 elif label and "slots" in header.roles and "final" not in header.roles:
                     empty = _(
                         "Empty slots cells, taken as not labelled (write “none” for no slots): {count}."
@@ -106,6 +110,25 @@ def _records(
         yield own[0].number, record
 
 
+def _stored_text(cells: Json, options: ReadOptions) -> Callable[[], str]:
+    """It gives the text of the item that the row updates, or nothing. Few rows need it."""
+
+    def find() -> str:
+        content = options.known is not None and options.known.content(cells.get("id", "").strip())
+        return content["text"] if content else ""
+
+    return find
+
+
+def _edits(cells: Json, edited: Collection[str]) -> Json:
+    """An edited label is a final one, unless it is on an annotator's row."""
+    if not {"intent", "slots", "annotator", "final"} & {*edited}:
+        return {}
+    if "annotator" in cells or "final" in edited:
+        return {role: cells[role] for role in ("intent", "slots", "annotator", "final") if role in cells}
+    return {"final": "true"}
+
+
 def _converter(header: Header, options: ReadOptions) -> Convert | None:
     if {*_WRITTEN} <= {*header.headings}:  # an export's offsets are what they are
         return None
@@ -118,7 +141,9 @@ def _key(cells: Json) -> str:
     return cells.get("id", "").strip() or cells.get("text", "").rstrip()
 
 
-def _slots(cell: str, text: str, losses: Losses, convert: Convert | None) -> object:
+def _slots(
+    cell: str, text: str, losses: Losses, convert: Convert | None, stored: Callable[[], str]
+) -> object:
     if normalise(cell) in (NONE, "-", "なし", "無し"):
         return []
     if isinstance(listed := structure_in(cell), list):
@@ -129,6 +154,10 @@ def _slots(cell: str, text: str, losses: Losses, convert: Convert | None) -> obj
         return [
             slot | {"start": slot["start"] + shift, "end": slot["end"] + shift} for slot in found["slots"]
         ]
+    if found["slots"] and as_saved(found["text"]) == as_saved(
+        stored()
+    ):  # only the text's own cell was corrected
+        return as_slots(moved_spans(as_spans(found["slots"]), found["text"], text)[0])
     words, tags = [word.span() for word in re.finditer(r"\S+", text)], cell.split()
     if len(words) == len(tags) and all(map(TAG.fullmatch, tags)):
         return slots_of(words, tags)
@@ -167,5 +196,7 @@ def _rows(record: Json) -> Iterator[Json]:
         yield cells
 
 
-LAYOUT = Layout("utterances", _("Utterances"), _ROLES, _records, _EXAMPLE, [HASH, OFFSETS])
+LAYOUT = Layout(
+    "utterances", _("Utterances"), _ROLES, _records, _EXAMPLE, [HASH, OFFSETS], _edits, ids_suffice=True
+)
 WRITERS = table_writers(_WRITTEN, _rows)

@@ -6,7 +6,10 @@ from typing import Any
 from annotation.core import Json
 from annotation.core.problems import gettext_noop as _
 from annotation.kinds.editing import Text
+from ranking.domain import updating
+from ranking.domain.finals import label_of
 from ranking.domain.records import USER
+from ranking.domain.rules import Rules
 from ranking.domain.types import Answer, Content, Final, Layout
 
 QUESTION = _("The edit changes what was graded: {words}. Do the grades still hold?")
@@ -17,6 +20,9 @@ BLANK = [
     ),
     Text("candidates", _("Candidates"), "", _("One reply a line.")),
 ]
+
+completed, unnamed, updated = updating.completed, updating.unnamed, updating.updated
+overlaid, outline = updating.overlaid, updating.outline
 
 
 def texts(content: Content) -> list[Text]:
@@ -89,3 +95,12 @@ def reopened(old: Content, new: Content) -> Content:
 
 def fits(layout: Layout, content: Content) -> bool:
     return set(layout["order"]) <= {each["id"] for each in content["candidates"]}
+
+
+def in_words(content: Content, label: Final, rules: Rules) -> list[Text]:
+    labels = {key: label_of(each, rules) for key, each in label["candidates"].items()}
+    return [
+        Text(f"label-{at}", _("Score"), f"{own['score']:.3g} {'○' if own['correct'] else '×'}", each["text"])
+        for at, each in enumerate(content["candidates"])
+        if (own := labels.get(each["id"]))
+    ]

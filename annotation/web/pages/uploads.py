@@ -8,7 +8,7 @@ from django.utils.translation import gettext
 
 from annotation.core.problems import Problem
 from annotation.datasets import uploads
-from annotation.datasets.previewing import MOST_READ, preview
+from annotation.datasets.previewing import most_read, preview
 from annotation.files.questions import Asked
 from annotation.forms.base import OptionsForm
 from annotation.forms.data import PoolForm, QuestionsForm, ReadingForm, chosen_columns, table_signature
@@ -51,7 +51,7 @@ def preview_upload(request: ProjectRequest, pk: int) -> HttpResponse:
                 settings, pool = (each.cleaned_data for each in mining_forms)
                 building.queue_mining(upload, choices, miner.Settings(**settings), pool["pool"])
             else:
-                uploads.queue_import(upload, choices)
+                uploads.queue_import(upload, choices | {"by": request.user.pk})
         return redirect("data", project.slug)
 
     asked_by_import = {name: Asked(*each) for name, each in upload.choices.get("asked", {}).items()}
@@ -61,8 +61,8 @@ def preview_upload(request: ProjectRequest, pk: int) -> HttpResponse:
         "questions": QuestionsForm(project.kind, shown.asked | asked_by_import, told),
         "preview": shown,
         "table": table_signature(recognised),
-        "notes": shown.report.sentences(gettext)[1:],
-        "most_read": MOST_READ,
+        "notes": shown.notes(gettext),
+        "most_read": most_read(choices),
         "mining_forms": mining_forms,
         "ranker": miner and learnt_run(project),
     }

@@ -15,6 +15,9 @@ class Command(console.Command):
         console.add_field(
             parser, ReadingForm, "overlap", metavar="N", help="people per item (default: the project's, 3)"
         )
+        parser.add_argument(
+            "--update", action="store_true", help=str(ReadingForm.base_fields["update"].help_text)
+        )
 
     def run(self, options: Namespace) -> None:
         project, plan = reading.project_and_plan(options)

@@ -1,0 +1,60 @@
+"""An exported sheet that has come back, cut down to the cells that someone edited."""
+
+from collections.abc import Callable, Collection, Container, Iterator
+
+from annotation.core import Json
+from annotation.files.spools import grouped
+from annotation.files.stamps import STAMP, Stamp, read_stamp
+
+Numbered = tuple[int, Json]
+
+Edits = Callable[[Json, Collection[str]], Json]
+"""From a row's cells and the roles of those that were edited, the cells of votes and labels that count."""
+
+_PART = "_id"  # how the role ends that tells a record's parts apart, as in `candidate_id`
+
+
+def only_edits(
+    lines: Iterator[Numbered], known: Container[str], texts: Collection[str], edits: Edits
+) -> Iterator[Numbered]:
+    """The rows of a known id lose what was left alone, except their `texts`. Other rows stay whole."""
+    keyed = ((cells.get("id", "").strip() or f"\0{number}", (number, cells)) for number, cells in lines)
+    for key, own in grouped(keyed):
+        rows = [(number, cells) for number, cells in own]
+        stamps = [read_stamp(cells) for _, cells in rows]
+        if key in known and any(stamp.states for stamp in stamps):
+            yield from _cut_down(rows, stamps, texts, edits)
+        else:
+            yield from rows
+
+
+def _cut_down(
+    rows: list[Numbered], stamps: list[Stamp], texts: Collection[str], edits: Edits
+) -> Iterator[Numbered]:
+    def place(cells: Json, role: str) -> tuple[str, ...]:
+        """A text with several columns is a part's own. Another is the whole record's."""
+        parts = [cell.strip() for name, cell in cells.items() if name.endswith(_PART)]
+        return (role, *(parts or [str(id(cells))])) if isinstance(cells[role], dict) else (role,)
+
+    # A text stands on many rows, and it is enough to correct one of them.
+    corrected = {
+        place(cells, role): cells[role]
+        for (_, cells), stamp in zip(rows, stamps, strict=True)
+        for role in texts
+        if role in stamp.edited and stamp.states
+    }
+    whole = Stamp(
+        sorted({state for stamp in stamps for state in stamp.states}),
+        sorted({role for stamp in stamps for role in stamp.edited}),
+    )
+    for (number, cells), stamp in zip(rows, stamps, strict=True):
+        kept = {
+            role: cell
+            for role, cell in cells.items()
+            if role in ("id", *texts, *stamp.edited) or role.endswith(_PART)
+        }
+        for role in kept.keys() & texts:
+            # A row that was added may repeat the old text, as its neighbours do.
+            is_old = role not in stamp.edited or not stamp.states
+            kept[role] = corrected.get(place(cells, role), cells[role]) if is_old else cells[role]
+        yield number, kept | edits(cells, stamp.edited) | {STAMP: whole}
