@@ -64,7 +64,7 @@ class Move(Action):
 
 
 class Withdraw(Action):
-    key, title, caption = "withdraw", _("Withdraw"), _("Withdrawing items")
+    key, title, caption = "withdraw", _("Withdraw the items"), _("Withdrawing items")
     explanation = _("A withdrawn item keeps its answers, but is in no queue, export, training or figure.")
 
     def outcomes(self, pks: list[int]) -> Outcomes:

@@ -48,6 +48,8 @@ def outcome(change: Change) -> str:
     """For the one who has just asked for it."""
     if not change.finished_at:
         return _("The change is under way. You can go on working meanwhile.")
+    if change.undoes_id and not change.count and not change.left_alone:  # a label that no item has
+        return _("The change is undone.")
     if change.undoes_id:
         done = ngettext("Undone in {count} item.", "Undone in {count} items.", change.count)
         left = ngettext(
