@@ -71,6 +71,7 @@ def request_for(name, project, get, pk):
         "vectors_add": {"name": "added", "file": b"a 1 0\n"},
         "vectors_train": {"name": "trained", "corpora": [b"a b\n"]},
         "vectors_inspect": {"word": "<b>x</b>"},
+        "judges_start": {"name": "new", "file": b"{}"},
         "tokens_rename": {"name": "spare"},
         "upkeep_purge": lambda: {
             "slug": Deletion.objects.filter(pk=pk).values_list("slug", flat=True).first()

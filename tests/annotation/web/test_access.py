@@ -50,6 +50,8 @@ EXPECTED = [
         api-assistance api-refresh-assistance api-assistance-effect api-models api-runs api-outside api-run
         api-comparison api-examples api-review-example api-predict-train api-curve api-method
         api-studies api-study-report api-cancel-study api-vectors api-train-vectors api-vector-set
+        ranking:judges ranking:judge ranking:judgments ranking:delete-judge
+        api-judges api-judge api-judge-endpoints api-judge-preview api-judge-agreement api-judgments
         api-labels api-label api-merge-label""",
     ),
 ]
