@@ -14,18 +14,17 @@ from annotation.projects.models import Item, Project, SourceType, Standing
 from annotation.quality.models import Decision
 from annotation.quality.progress import seat_counts
 from annotation.quality.reports import report_task
-from annotation.quality.verdicts import all_verdicts
+from annotation.quality.verdicts import all_verdicts, gather_once
 
 
 def count_labelling(project: Project, progress: Progress) -> Json:
     kind, survey, total = project.kind, Survey(), project.items.count()
-    statuses: Counter[Status] = Counter()
+    statuses = Counter(verdict.status for _, _, verdict in all_verdicts(project, project.items.all()))
     spans = 0
-    for _, judgments, verdict in all_verdicts(project, project.items.all()):
+    for _, judgments in gather_once(project, project.items.all()):
         seen = kind.consensus.observe(judgments)
         survey.add(judgments.answers, seen, judgments.prompted)
         spans += sum(map(len, seen.spans.values()))
-        statuses[verdict.status] += 1
         progress.report(fraction=min(1, survey.items / max(1, total)))
     whole, loads = survey.project, [person.answers for person in survey.people.values()]
     return {
@@ -56,7 +55,7 @@ def own_part(project: Project) -> ModuleType | None:
 
 
 def _from_rows(project: Project) -> Json:
-    counted = project.assignments.counted().filter(item__in=project.items.all())
+    counted = project.assignments.counted().filter(item__in=project.items.all(), is_duplicate=False)
     decisions = Decision.objects.filter(item__in=project.items.all())
     return {
         "imported_workers": counted.filter(member__source=SourceType.IMPORTED)
@@ -69,6 +68,7 @@ def _from_rows(project: Project) -> Json:
         "answers_of_paused": counted.filter(member__standing=Standing.PAUSED).count(),
         **{f"{state}_seats": count for state, count in seat_counts(project).items()},
         "withdrawn_items": Item.objects.filter(project=project, withdrawn=True).count(),
+        "copies": project.items.filter(copy_of__isnull=False).count(),
         "gold_items": project.gold.filter(item__withdrawn=False).count(),
         "reviewed_items": decisions.filter(source=SourceType.PERSON).count(),
         "imported_labels": decisions.filter(source=SourceType.IMPORTED).count(),

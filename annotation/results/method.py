@@ -60,6 +60,7 @@ def _labelling(project: Project, counts: Json) -> Iterable[Table]:
         _("Labelled"): counts["labelled"],
         _("Of them, imported with a final label"): counts["imported_labels"],
         _("Of them, decided by a reviewer"): counts["reviewed_items"],
+        _("Copies, which share another item's votes"): counts.get("copies", 0),  # older reports have none
         _("Gold items"): counts["gold_items"],
         _("Answers"): counts["answers"],
         _("Of them, given with a model's suggestion in view"): counts["assisted_answers"],
@@ -91,6 +92,8 @@ def _data(project: Project, runs: Sequence[Run]) -> Table:
             rows.append([split, *(count_cell(snapshot.counts[split]) for snapshot in snapshots)])
         rows.append([_("dev was held out from train"), *(_value(each.dev_is_held_out) for each in snapshots)])
     rows.append([_("Merge rule"), *[_(project.kind.analysis.MERGE_RULE)] * len(rule_sets)])
+    weight = _("Votes and agreement count a text once. Training and metrics count each of its items.")
+    rows.append([_("Repeated texts"), *[weight] * len(rule_sets)])
     for name, option in options_of(project.kind.rules).items():
         rows.append([_(option.label), *(_value(getattr(rules, name)) for rules in rule_sets)])
     columns = [snapshot.digest[:12] for snapshot in snapshots] or [_("Value")]

@@ -37,11 +37,21 @@ CHECKS = [
     checks.response_schema_conformance,
 ]
 # These take away what the others work on, so they come last and in this order.
-LAST = ["upkeep_anonymise", "runs_remove", "vectors_remove", "upkeep_delete_project"]
+LAST = ["judges_remove", "upkeep_anonymise", "runs_remove", "vectors_remove", "upkeep_delete_project"]
+JUDGES = "all_judges start endpoints preview one agreement judgments remove"
 NOT_OF_KIND = {
-    "nlu": {"imports_mine", "systems_board", "systems_plan"},
+    "nlu": {*(f"judges_{name}" for name in JUDGES.split()), "imports_mine", "systems_board", "systems_plan"},
+    # A preview needs an endpoint, which tests/ranking/judges gives it.
     # A plan needs a pilot with systems, which tests/ranking/test_leaderboard.py gives it.
-    "ranking": {"systems_plan", "nlu_all_labels", "nlu_add", "nlu_change", "nlu_merge", "nlu_delete"},
+    "ranking": {
+        "judges_preview",
+        "systems_plan",
+        "nlu_all_labels",
+        "nlu_add",
+        "nlu_change",
+        "nlu_merge",
+        "nlu_delete",
+    },
 }
 
 
