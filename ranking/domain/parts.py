@@ -95,4 +95,5 @@ def stratum(content: Content) -> str:
 def gives_away(key: str, content: Content) -> bool:
     """An id that was made from a file's or a folder's name may hold the name of the item's one system."""
     name = normalise(stratum(content))
-    return bool(name and re.search(rf"(?<![a-z]){re.escape(name)}(?![a-z])", normalise(key)))
+    is_telling = len(name) > 2  # ids hold a letter or a number by chance
+    return is_telling and bool(re.search(rf"(?<![a-z]){re.escape(name)}(?![a-z])", normalise(key)))

@@ -1,5 +1,6 @@
 """Native ranking records, read and written."""
 
+from itertools import count
 from typing import Annotated
 
 from pydantic import Field
@@ -76,9 +77,11 @@ def parse(raw: Json) -> tuple[Graded, list[str]]:
     candidates: dict[str, Candidate] = {}
     answers: dict[str, Answer] = {}
     finals: dict[str, CandidateFinal] = {}
+    taken = {each.id for each in record.candidates}
     for index, candidate in enumerate(record.candidates):
         with located(field=f"candidates[{index}]"):
-            key = candidate.id or f"r{index}"
+            key = candidate.id or next(free for at in count(index) if (free := f"r{at}") not in taken)
+            taken.add(key)
             if key in candidates:
                 raise Problem("Two candidates have the id “{id}”.", id=key)
             candidates[key] = _stored(key, candidate)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 
 from annotation.core import Json
 from annotation.core.problems import Problem, located
@@ -209,7 +209,21 @@ def _rows(record: Json) -> Iterator[Json]:
             yield cells
 
 
-LAYOUT = Layout("candidates", _("Contexts and candidates"), ROLES, _records, _EXAMPLE, [naming.SYSTEM_FROM])
+def _edits(cells: Json, edited: Collection[str]) -> Json:
+    """An edited score or verdict is a final label. An old score would contradict a new verdict."""
+    vote = ["annotator", "grade", "reason"]
+    kept = vote if {*vote} & {*edited} else []
+    if "final" in edited:
+        kept += ["score", "correct"]
+    elif "score" in edited:
+        kept += ["correct"]
+    is_label = "final" not in edited and bool({"score", "correct"} & {*edited})
+    return {role: cells[role] for role in kept if role in cells} | ({"final": "true"} if is_label else {})
+
+
+LAYOUT = Layout(
+    "candidates", _("Contexts and candidates"), ROLES, _records, _EXAMPLE, [naming.SYSTEM_FROM], _edits
+)
 WRITERS = table_writers(
     [
         "context",
