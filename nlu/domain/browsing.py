@@ -20,7 +20,7 @@ class Row(NamedTuple):
     """The text, cut at the edges of its spans, with each piece's slot."""
     label: Label
     votes: list[tuple[str, int]]
-    """For each intent, unless all are for that of the label."""
+    """For each intent other than that of the label."""
     editor: str
     """What `rows.js` needs, as JSON."""
 
@@ -41,7 +41,7 @@ def row(record: Json, judgments: Tagged, verdict: Verdict[Label], rules: Rules) 
     return Row(
         pieces_of(text, label),
         label,
-        votes.most_common() if votes.keys() - {label.get("intent")} else [],
+        [(intent, count) for intent, count in votes.most_common() if intent != label.get("intent")],
         json.dumps(editor, ensure_ascii=False),
     )
 

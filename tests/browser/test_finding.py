@@ -16,15 +16,15 @@ def test_a_filter_lives_in_the_address_and_downloads_what_it_finds(site, demo_pa
     site.token("demo-researcher", "finding")
     page = demo_page("researcher")
     page.goto("/p/finding/items/")
-    page.get_by_label("Intent").select_option("天気")
     page.get_by_label("Search texts and ids").fill("ほてる")
-    page.get_by_label("Metadata field").press("Enter")
-    expect(page.locator("tbody tr")).to_have_count(1)
+    page.get_by_role("combobox", name="Intent").select_option("天気")
+    expect(page.locator("#items > li")).to_have_count(1)
     page.reload()
-    expect(page.get_by_label("Intent")).to_have_value("天気")
+    expect(page.get_by_role("combobox", name="Intent")).to_have_value("天気")
     page.set_viewport_size({"width": 390, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
     address = page.url
+    page.get_by_text("Download", exact=True).click()
     with page.expect_download() as download:
         page.get_by_role("button", name="Download these").click()
     assert [json.loads(line)["id"] for line in download.value.path().read_text().splitlines()] == ["u2"]

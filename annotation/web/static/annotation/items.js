@@ -7,6 +7,7 @@ import { recall, remember } from "./place.js";
 import { Ticks } from "./ticks.js";
 
 const STEPS = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1 };
+const TOAST_MS = 10_000;
 const ACTION_KEYS = { e: "text", m: "accept" };
 const address = location.pathname + location.search;
 const bodyOf = (row) => row.querySelector(".body");
@@ -18,7 +19,8 @@ export class ItemList {
   #kind;
   #editor = null;
   #saving = Promise.resolve();
-  #unsaved = 0;
+  #unsaved = []; // a row for each request that waits
+  #toastTimer;
   #undoable = [];
   ticks = new Ticks(this.#rows);
   current = null;
@@ -34,7 +36,7 @@ export class ItemList {
     this.#node.addEventListener("click", (event) => this.#click(event));
     document.addEventListener("keydown", (event) => this.#press(event));
     byId("toast").querySelector("button").addEventListener("click", () => this.#undo());
-    addEventListener("beforeunload", (event) => this.#unsaved && event.preventDefault());
+    addEventListener("beforeunload", (event) => this.#unsaved.length && event.preventDefault());
     addEventListener("pagehide", () => this.#keepPlace());
     addEventListener("pageshow", (event) => event.persisted && location.reload());
     tidy(byId("filter"));
@@ -102,18 +104,18 @@ export class ItemList {
 
   /** Requests go one after another, so that quick keys are saved in their order and none meets a stale row. */
   #inTurn(row, work) {
-    this.#unsaved += 1;
+    this.#unsaved.push(row);
     row.ariaBusy = true;
     this.#saving = this.#saving.then(async () => {
       for (const notice of row.querySelectorAll(":scope > .notice")) notice.remove();
       const error = await work().catch((error) => error);
-      this.#unsaved -= 1;
+      this.#unsaved.shift();
       if (error && !error.reply?.question) {
         this.note(row, error.message, "error");
         this.#say(error.message);
       }
       await this.refresh(row);
-      row.ariaBusy = null;
+      if (!this.#unsaved.includes(row)) row.ariaBusy = null;
       return error;
     });
     return this.#saving;
@@ -134,6 +136,8 @@ export class ItemList {
   }
 
   #say(text) {
+    clearTimeout(this.#toastTimer);
+    this.#toastTimer = setTimeout(() => (byId("toast").hidden = true), TOAST_MS);
     byId("toast").hidden = false;
     byId("toast").querySelector("span").textContent = text;
     byId("toast").querySelector("button").hidden = !this.#undoable.length;
