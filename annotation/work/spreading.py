@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.db.models import Count
+from django.db.models.fields.json import KT
 
 from annotation.projects.models import Member
 from annotation.work import queue
@@ -16,7 +17,7 @@ def evened(member: Member, is_hired: bool, seat: Any) -> Any:
     parts = member.project.kind.parts
     if not (parts and seat.unstarted and not seat.priority and parts.stratum(seat.item.content)):
         return seat
-    had = dict(member.assignments.counted().values_list("layout__stratum").annotate(Count("pk")))
+    had = dict(member.assignments.counted().values_list(KT("layout__stratum")).annotate(Count("pk")))
     first: dict[str, int] = {}
     for pk, content in queue.upcoming(member, is_hired).values_list("pk", "item__content")[:WINDOW]:
         first.setdefault(parts.stratum(content), pk)
