@@ -62,11 +62,29 @@ def operations(url: str, token: str) -> Iterator[tuple[str, Callable[[], object]
 
     intents = dict(project.intents.values_list("name", "pk"))
     rejection = f"members/{project.members.get(name='a').pk}/rejection"
+    origin = project.imports.latest("pk").pk
+
+    def bulk(action: str, **values: object) -> Iterator[tuple[str, Callable[[], object]]]:
+        earlier = project.changes.count()
+        yield (
+            f"bulk {action}",
+            call("POST", "bulk", {"action": action, "filter": f"import_id={origin}", **values}),
+        )
+        if project.changes.count() > earlier:  # unless it was left out
+            yield f"undo {action}", call("POST", f"changes/{project.changes.latest('pk').pk}/undo")
+
+    yield from bulk("set_intent", intent="forecast")
+    yield from bulk("move", split="dev")
+    yield from bulk("more_votes", votes=1)
+    yield from bulk("review")
+    yield from bulk("withdraw")
     yield "overlap from 3 to 4", call("PATCH", "settings", {"overlap": 4})
     yield "reject", call("PUT", rejection)
     yield "count again", call("DELETE", rejection)
     yield "rename", call("PATCH", f"labels/intents/{intents['weather']}", {"name": "sky"})
     yield "merge", call("POST", f"labels/intents/{intents['forecast']}/merge", {"into": intents["weather"]})
+    if merged := project.changes.filter(operation="merge-labels").first():
+        yield "undo merge", call("POST", f"changes/{merged.pk}/undo")
     yield "delete a label", call("DELETE", f"labels/intents/{project.intents.create(name='spare').pk}")
     yield "split again", call("PATCH", "settings", {"dev_share": 20, "deal_again": True})
     with as_gold(project):
@@ -74,7 +92,6 @@ def operations(url: str, token: str) -> Iterator[tuple[str, Callable[[], object]
     # The page's buttons for a whole list call these two.
     yield "mask all", lambda: choosing.mask(project, project.items.filter(privacy="suspect"))
     yield "withdraw a tenth", lambda: choosing.withdraw_alone(project, project.items.filter(privacy="masked"))
-    origin = project.imports.latest("pk").pk
     yield "undo an import", lambda: run("imports", "p", "--undo", origin)
 
 

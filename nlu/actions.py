@@ -32,11 +32,6 @@ class _Tagging(Labelling):
         self.label_set, self.rename = labels.label_set(self.project), labels.current_names(self.project)
         return {each.item.pk: self._checked(each) for each in judged}
 
-    def is_whole(self, final: Label) -> bool:
-        return ("intent" in final or not self.label_set["intents"]) and (
-            "slots" in final or not self.label_set["slots"]
-        )
-
     def _checked(self, judged: Merged) -> Label | Passed:
         if isinstance(parts := self.propose(judged), Passed):
             return parts
@@ -134,13 +129,14 @@ class AcceptSuggestions(_Tagging):
         return bool(project.kind.label_set(project))
 
     def relabel(self, judged: list[Merged]) -> dict[int, Label | Passed]:
-        offered = Suggestion.objects.filter(item__in=[each.item.pk for each in judged])
-        self.suggestions = {each.item_id: each for each in offered}
+        holders = {item.pk: item.copy_of_id or item.pk for item, *_rest in judged}  # only they are predicted
+        offered = {each.item_id: each for each in Suggestion.objects.filter(item__in=holders.values())}
+        self.suggestions = {pk: offered[holder] for pk, holder in holders.items() if holder in offered}
         return super().relabel(judged)
 
     def propose(self, judged: Merged) -> Label | Passed:
         label = judged.verdict.label
-        if self.is_whole(label):
+        if not self.missing_from(label):
             return LABELLED
         if not (suggestion := self.suggestions.get(judged.item.pk)):
             return NO_SUGGESTION

@@ -1,10 +1,12 @@
 """The bulk actions that every kind of project has."""
 
 from collections import Counter
+from typing import cast
 
-from django.db.models import QuerySet
+from django.db.models import BigIntegerField, QuerySet
+from django.db.models.functions import Coalesce
 
-from annotation.bulk.base import ALREADY, Action, Outcomes, Passed, actions_for
+from annotation.bulk.base import ALREADY, Action, Outcomes, Passed, actions_for, changing_of
 from annotation.changes.operations import Pass, ids, weighed_ids
 from annotation.changes.pace import Keys
 from annotation.core.problems import gettext_noop as _
@@ -15,8 +17,11 @@ from annotation.corrections.states import PICKED, State, States
 from annotation.projects.models import MAX_OVERLAP, Item, Member, Privacy, Project, Role
 from annotation.quality import overlaps
 from annotation.quality.models import Flag
+from annotation.quality.open_parts import sending_out
 from annotation.quality.verdicts import verdicts_of
 from annotation.work.models import Assignment, SeatState
+from annotation.work.parts import counted_apart, overlap_of
+from annotation.work.seats import answers_so_far
 
 UNSEEN_IN_GROUP = Passed(_("Their group has a label from a filter or a model, which belongs in train."))
 LEFT_OUT = Passed(_("They were left out for a personal detail. Bring them back under Personal details."))
@@ -24,6 +29,7 @@ NOT_AGREED = Passed(_("They have no agreed or final label yet."))
 UNSEEN = Passed(_("Their label comes from a filter or a model."))
 SETTLED = Passed(_("They have a final label, or are gold or withdrawn, so they take no votes."))
 AT_MOST = Passed(_("They are asked of as many people as an item can be."))
+NOTHING_MISSING = Passed(_("Their label lacks no part, or they are waiting for annotators already."))
 NO_SEAT = Passed(_("They need no more answers."))
 
 
@@ -60,7 +66,7 @@ class Move(Action):
         return weighed_ids(ids(behind))
 
     def _follow(self, pks: list[int]) -> int:
-        return self.put({pk: each for pk, each in self.outcomes(pks).items() if not isinstance(each, Passed)})
+        return self.put(changing_of(self.outcomes(pks)))
 
 
 class Withdraw(Action):
@@ -108,6 +114,11 @@ class MakeGold(Action):
 class _Picking(Action):
     """The seats get a priority, which also tells later that their votes are no random part."""
 
+    def reach(self, found: QuerySet[Item]) -> QuerySet[Item]:
+        """Copies have their seats on one of them."""
+        holders = found.annotate(holder=Coalesce("copy_of", "pk", output_field=BigIntegerField()))
+        return Item.objects.filter(project=self.project, pk__in=holders.values("holder"))
+
     @property
     def priority(self) -> int:
         """The latest request goes first."""
@@ -122,9 +133,7 @@ class MoreVotes(_Picking):
     asks_for = ("votes",)
 
     def outcomes(self, pks: list[int]) -> Outcomes:
-        live = [SeatState.OPEN, SeatState.LEASED, SeatState.SUBMITTED]
-        seats = Assignment.objects.filter(item__in=pks, state__in=live, gold_use="")
-        asked = Counter(seats.values_list("item", flat=True))
+        asked = self._asked(pks)
         outcomes: dict[int, State | Passed] = dict.fromkeys(pks, SETTLED)
         for pk in ids(Item.in_use.filter(pk__in=pks, needs_answers=True, gold=None)):
             overlap = min(MAX_OVERLAP, asked[pk] + self.values["votes"])
@@ -132,12 +141,42 @@ class MoreVotes(_Picking):
             outcomes[pk] = more if overlap > asked[pk] else AT_MOST
         return outcomes
 
+    def _asked(self, pks: list[int]) -> Counter[int]:
+        """How many people each item has gone to, or is to go to."""
+        live = [SeatState.OPEN, SeatState.LEASED, SeatState.SUBMITTED]
+        seats = Assignment.objects.filter(item__in=pks, state__in=live, gold_use="")
+        asked = Counter(seats.values_list("item", flat=True))
+        if parts := self.project.kind.parts:  # there a seat may be about one reply alone
+            rules, apart = self.project.rules, counted_apart(self.project, Item.stored.filter(pk__in=pks))
+            so_far = answers_so_far(apart)
+            for item in apart:
+                owed = parts.owed(so_far[item.pk], [], MAX_OVERLAP, rules)
+                planned = overlap_of(self.project, item, rules, bool(parts.place(item.key, item.content)))
+                asked[item.pk] = max(planned, MAX_OVERLAP - max(owed.values(), default=0))
+        return asked
+
     def carry_out(self, wanted: States) -> int:
         parts = ["overlap", "has_own_overlap", "finished_under", "priority"]
         with self.watching(list(wanted), parts) as changed:
             overlaps.keep_labels(self.project, Item.objects.filter(pk__in=list(wanted)), MAX_OVERLAP)
             states.write(self.project, wanted)
         return len(changed)
+
+
+class AskForTheRest(Action):
+    key, title, caption = "ask_rest", _("Ask for the missing part"), _("Asking for a missing part")
+    explanation = _(
+        "Items with an intent but no slots go to annotators for their slots alone, and those with slots but "
+        "no intent for their intent. What they have stays as their label."
+    )
+
+    @classmethod
+    def fits(cls, project: Project) -> bool:
+        return len(project.kind.missing_parts(project)({})) > 1
+
+    def outcomes(self, pks: list[int]) -> Outcomes:
+        wanted = sending_out(self.project, pks, self.params["member"])
+        return dict.fromkeys(pks, NOTHING_MISSING) | cast(States, wanted)
 
 
 class Review(Action):

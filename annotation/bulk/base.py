@@ -28,6 +28,8 @@ class Values(TypedDict, total=False):
     use: str
     votes: int
     comment: str
+    like: int
+    """An item whose label the others get."""
 
 
 class Request(TypedDict):
@@ -109,10 +111,13 @@ class Action(Correction[Request]):
     def apply(self, pks: list[int]) -> int:
         """Each item is judged again as it is now, since a large change reaches it long after the preview."""
         present = list(Item.objects.filter(pk__in=pks).values_list("pk", flat=True))
-        outcomes = self.outcomes(present)
-        count = self.carry_out({pk: each for pk, each in outcomes.items() if not isinstance(each, Passed)})
-        self.change.left_alone += len(pks) - count
-        return count
+        wanted = changing_of(self.outcomes(present))
+        self.change.left_alone += len(set(pks) - wanted.keys())
+        return self.carry_out(wanted)
+
+
+def changing_of(outcomes: Outcomes) -> States:
+    return {pk: each for pk, each in outcomes.items() if not isinstance(each, Passed)}
 
 
 def all_actions() -> dict[str, type[Action]]:

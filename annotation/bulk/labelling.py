@@ -35,9 +35,6 @@ class Labelling(Action):
         """The parts of each item's label that become final. The others stay as they are, agreed or open."""
         raise NotImplementedError
 
-    def is_whole(self, final: Final) -> bool:
-        raise NotImplementedError
-
     def source_name(self, pk: int) -> str:
         return FILTER
 
@@ -47,6 +44,7 @@ class Labelling(Action):
 
     def outcomes(self, pks: list[int]) -> Outcomes:
         now = states.read(pks, ["final", "gold"])
+        self.missing_from = self.project.kind.missing_parts(self.project)
         judged = verdicts_of(self.project, list(Item.objects.filter(pk__in=pks).defer("search_text")))
         proposed, corrected = self.relabel(judged), self._corrected_since(pks)
         outcomes: dict[int, State | Passed] = {}
@@ -97,4 +95,4 @@ class Labelling(Action):
             source_name="" if self.is_personal else self.source_name(item.pk),
             replaced=old and (old["value"] if old["source"] == SourceType.IMPORTED else old["replaced"]),
         )
-        return {"final": final, "needs_answers": item.needs_answers and not self.is_whole(value)}
+        return {"final": final, "needs_answers": item.needs_answers and bool(self.missing_from(value))}

@@ -3,7 +3,9 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from annotation.bulk.base import Action, Passed, Request, Values
+from django.db.models import QuerySet
+
+from annotation.bulk.base import Action, Passed, Request, Values, changing_of
 from annotation.changes.models import Change
 from annotation.changes.operations import ids
 from annotation.changes.starting import start
@@ -12,7 +14,7 @@ from annotation.core.problems import Problem
 from annotation.core.splits import digest
 from annotation.corrections.recording import scored
 from annotation.corrections.states import State
-from annotation.projects.models import Member
+from annotation.projects.models import Item, Member
 from annotation.quality.filtering import ItemFilter
 from annotation.quality.scoring import score
 
@@ -35,15 +37,12 @@ class Plan:
     @property
     def token(self) -> str:
         """The same only for the same action on the same items."""
-        return digest(repr((self.action.key, sorted(self.action.values.items()), self.items)))
+        return digest(repr((self.action.name, sorted(self.action.values.items()), self.items)))
 
     def sample(self) -> dict[int, tuple[State, State]]:
         """Before and after, for items from all over the list."""
         pks = self.items[:: max(1, len(self.items) // SAMPLE)][:SAMPLE]
-        outcomes = self.action.outcomes(pks)
-        return self.action.contrast(
-            {pk: each for pk, each in outcomes.items() if not isinstance(each, Passed)}
-        )
+        return self.action.contrast(changing_of(self.action.outcomes(pks)))
 
 
 def plan(member: Member, action: type[Action], chosen: ItemFilter, values: Values) -> Plan:
@@ -51,9 +50,14 @@ def plan(member: Member, action: type[Action], chosen: ItemFilter, values: Value
     project = member.project
     if chosen.reads_labels:
         score(project)
-    request = Request(items=[], values=values, member=member.pk, is_ticked=bool(chosen.ids))
-    found = chosen.items_of(project)
-    made = Plan(action(Change(params=request), project), member, found.count())
+    return plan_for(member, action, chosen.items_of(project), values, is_ticked=bool(chosen.ids))
+
+
+def plan_for(
+    member: Member, action: type[Action], found: QuerySet[Item], values: Values, is_ticked: bool
+) -> Plan:
+    request = Request(items=[], values=values, member=member.pk, is_ticked=is_ticked)
+    made = Plan(action(Change(params=request), member.project), member, found.count())
     for batch in batched(sorted(set(ids(made.action.reach(found))))):
         made.reached += len(batch)
         for pk, outcome in sorted(made.action.outcomes(batch).items()):
@@ -61,6 +65,7 @@ def plan(member: Member, action: type[Action], chosen: ItemFilter, values: Value
                 made.passed[outcome.reason] += 1
             else:
                 made.items.append(pk)
+    made.items = sorted(set(made.items))  # the holder of many copies may have come with each batch of them
     return made
 
 

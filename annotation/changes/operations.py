@@ -64,6 +64,9 @@ class Operation(Generic[Params]):
         """The passes that follow instead, once a batch has raised a `Problem`."""
         return []
 
+    def catch_up(self, pks: list[int]) -> None:
+        """While it is under way, these items took answers over from one that it may not have reached."""
+
     @property
     def stored(self) -> QuerySet[Item]:
         """A withdrawn item may come back, and an import's hidden ones may appear."""

@@ -7,6 +7,7 @@ from annotation.accounts.models import User
 from annotation.changes.models import Change
 from annotation.core.batches import batched
 from annotation.core.problems import gettext_noop as _
+from annotation.corrections.copies import decide_copies
 from annotation.corrections.recording import Correction, correcting
 from annotation.jobs.declaring import NoPayload
 from annotation.kinds.records import Answer
@@ -36,6 +37,8 @@ def decide_each(
     """As one change, in one transaction: for as many items as a person can look at."""
     with correcting(reviewer.project, operation, reviewer.user, detail) as correction:
         for batch in batched(answers):
+            for item, answer in batch:
+                decide_copies(correction, item, reviewer, answer)
             with _watching(correction, [item.pk for item, _answer in batch]):
                 for item, answer in batch:
                     reviewing.decide(item, reviewer, answer)

@@ -36,6 +36,9 @@ class Renaming(Operation[Names]):
     def passes(self) -> list[Pass]:
         return [Pass(lambda: weighed(self.stored), self._apply)]
 
+    def catch_up(self, pks: list[int]) -> None:
+        self._apply(pks)
+
     def note(self, before: Mapping[int, State], after: Mapping[int, State]) -> None:
         """A renaming is undone by another, so it keeps nothing."""
 

@@ -13,7 +13,7 @@ from annotation.privacy.screening import screen_again
 from annotation.projects.models import Item, Privacy, Project
 from annotation.quality.gold_items import follow_decision
 from annotation.quality.models import Decision, Flag
-from annotation.work import screens, seats
+from annotation.work import copies, screens, seats
 from annotation.work.gold import store_marks
 from annotation.work.marks import mark_changed
 from annotation.work.models import Answer, Assignment, Gold, SeatState
@@ -99,6 +99,8 @@ def write(project: Project, states: States, gold_follows: bool = True) -> None:
 
     if rewritten := having("content", "meta", "withdrawn"):
         screen_again(project, list(rewritten))
+    if moved := having("content", "split"):
+        copies.regroup(project, moved)
     decided = having("final") - having("gold") if gold_follows else set()
     for item in Item.stored.filter(pk__in=decided, gold__isnull=False):
         follow_decision(item)

@@ -1,9 +1,12 @@
 """Taking out all that an import brought, once it is hidden. A pass may be repeated."""
 
+from functools import partial
+
 from annotation.changes.operations import Pass, weighed
 from annotation.datasets import additions
 from annotation.db import bulk
 from annotation.projects.models import Import, Item, Project, Stage
+from annotation.work import copies
 from annotation.work.models import Answer, Assignment, SeatState
 
 
@@ -26,14 +29,14 @@ def removal(project: Project, origin: Import) -> list[Pass]:
 
     return [
         Pass(origin.additions.values_list("item", flat=True).all, take_back),
-        Pass(lambda: weighed(Item.stored.filter(origin=origin)), _delete_items),
+        Pass(lambda: weighed(Item.stored.filter(origin=origin)), partial(_delete_items, project)),
         Pass(lambda: origin.annotators, delete_members),
         Pass(forget_labels, end),
     ]
 
 
-def _delete_items(pks: list[int]) -> int:
+def _delete_items(project: Project, pks: list[int]) -> int:
     bulk.delete(Answer.objects.filter(assignment__item__in=pks))
     bulk.delete(Assignment.objects.filter(item__in=pks, state__in=[SeatState.SUBMITTED, SeatState.REJECTED]))
-    Item.stored.filter(pk__in=pks).only("pk").delete()
+    copies.delete_items(project, pks)
     return len(pks)

@@ -17,7 +17,7 @@ from annotation.corrections.groups import held_to_train
 from annotation.datasets.joining import Joining
 from annotation.jobs.models import State
 from annotation.projects.models import Item, Project
-from annotation.work import seats
+from annotation.work import copies, seats
 from annotation.work.marks import mark_changed
 
 
@@ -95,6 +95,7 @@ class Dealing(Operation[Shares]):
                 before[pk] = {"split": old}
         for split, moved in moves.items():
             Item.stored.filter(pk__in=moved).update(split=split)
+        copies.regroup(self.project, list(before))
         if before and self.project.rules.adaptive:  # which only training items follow
             seats.reconcile(self.project, before)
             mark_changed(self.project, Item.stored.filter(pk__in=before))

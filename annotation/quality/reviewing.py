@@ -2,6 +2,7 @@
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.shortcuts import get_object_or_404
 
 from annotation.core import Json
 from annotation.kinds.judgments import CONTESTED, Status
@@ -9,6 +10,7 @@ from annotation.projects.models import Item, Member, Project, SourceType
 from annotation.quality.gold_items import follow_decision
 from annotation.quality.models import Decision, Flag
 from annotation.work import seats
+from annotation.work.copies import shared_with
 from annotation.work.marks import mark_changed
 from annotation.work.models import Answer
 
@@ -21,7 +23,8 @@ def waiting_for_review(project: Project) -> QuerySet[Item]:
     """Flagged or disputed. A decision takes an item out at once, before a worker has scored it again."""
     is_flagged = Exists(Flag.objects.filter(item=OuterRef("pk"), is_open=True))
     is_disputed = Q(score__status=Status.DISPUTED) | Q(**{f"score__tallies__{CONTESTED}__gt": 0})
-    is_disputed &= ~Q(decision__source=SourceType.PERSON)
+    is_disputed &= ~Q(decision__source=SourceType.PERSON, needs_answers=False)
+    is_disputed &= ~Exists(project.items.filter(is_disputed, pk=OuterRef("copy_of")))  # a text is listed once
     return (
         project.items.annotate(is_flagged=is_flagged).filter(Q(is_flagged=True) | is_disputed).order_by("pk")
     )
@@ -34,11 +37,17 @@ def counted_answers(project: Project) -> QuerySet[Answer]:
 
 def takeable(item: Item) -> list[Answer]:
     """Each annotator's latest counted answer, by name, as the item's page shows them."""
-    counted = Answer.objects.counted().filter(assignment__item=item)
+    counted = Answer.objects.counted().filter(assignment__item=item.copy_of_id or item.pk)
     latest = {answer.assignment_id: answer for answer in counted.select_related("assignment__member")}
     return sorted(
         latest.values(), key=lambda answer: answer.assignment.member.name if answer.assignment.member else ""
     )
+
+
+def taken(item: Item, answer_id: int) -> Json:
+    """The value of one of the answers that count for the item."""
+    counted = Answer.objects.counted().filter(assignment__item=item.copy_of_id or item.pk)
+    return shared_with(item.project.kind, item, get_object_or_404(counted, pk=answer_id).value)
 
 
 @transaction.atomic
@@ -48,14 +57,19 @@ def decide(item: Item, reviewer: Member, answer: Json, keep_open: bool = False) 
     With `keep_open`, annotators go on with whatever that leaves unlabelled.
     """
     project = reviewer.project
-    project.lock()
+    project.lock(item)
     before = Decision.objects.filter(item=item).first()
     imported = (before.value if before.source == SourceType.IMPORTED else before.replaced) if before else None
-    value = project.kind.decide(project.kind.current_names(project)(answer), imported, project.rules)
+    parts = project.kind.parts
+    is_in_parts = bool(parts and parts.counts_apart(item.content))
+    # The answer may be about the missing part alone, or about a late system's reply.
+    standing = before.value if before and (item.needs_answers or is_in_parts) else imported
+    value = project.kind.decide(project.kind.current_names(project)(answer), standing, project.rules)
+    is_open = item.needs_answers and bool(project.kind.missing_parts(project)(value))
     source = {"source": SourceType.PERSON, "reviewer": reviewer, "source_name": ""}
     Decision.objects.update_or_create(item=item, defaults={"value": value, "replaced": imported, **source})
     close_flags(item)
-    _follow(item, keep_open and project.kind.needs_answers(value, item.content))
+    _follow(item, is_open or ((keep_open or is_in_parts) and project.kind.needs_answers(value, item.content)))
 
 
 @transaction.atomic
@@ -67,7 +81,10 @@ def withdraw(item: Item) -> None:
         if decision.replaced:
             Decision.objects.create(item=item, value=decision.replaced)
         imported = decision.replaced
-        _follow(item, not imported or item.project.kind.needs_answers(imported, item.content))
+        kind = item.project.kind
+        is_open = not imported or kind.needs_answers(imported, item.content)
+        was_sent_out = item.assignments.filter(layout__has_key="given").exists()
+        _follow(item, is_open or was_sent_out)
 
 
 def close_flags(item: Item) -> None:

@@ -48,9 +48,7 @@ def decide(request: ProjectRequest, pk: int) -> HttpResponse:
             queue = "?review" if "review" in request.GET else ""
             return redirect(reverse("item", args=[request.project.slug, pk]) + queue)
         if "take" in request.POST:
-            answers = reviewing.counted_answers(request.project).filter(assignment__item=item)
-            taken = get_object_or_404(answers, pk=whole_number(request.POST["take"]))
-            deciding.decide(item, request.member, taken.value)
+            deciding.decide(item, request.member, reviewing.taken(item, whole_number(request.POST["take"])))
         elif "withdraw" in request.POST:
             deciding.withdraw(item, request.member.user)
         elif "dismiss" in request.POST:

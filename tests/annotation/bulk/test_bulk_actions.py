@@ -62,6 +62,34 @@ def test_a_filter_labels_train_alone_and_ticks_are_the_persons_own(project, api,
     assert (records()["held"]["intent"], source(project, "held")) == ("Hotel", ("person", "boss"))
 
 
+def test_a_bulk_intent_keeps_agreed_slots_and_leaves_others_open(project, api, records):
+    api.act("set_intent", intent="Hotel")
+    assert records()["voted"]["slots"] == [span(0, 2)] and "slots" not in records()["open"]
+    assert project.assignments.filter(item__key="open", state="open").count() == 3
+
+
+def test_a_tag_keeps_to_words_and_to_labelled_slots(api, records):
+    api.act("tag", phrase="京都", slot="place")
+    found = records()
+    assert found["voted"]["slots"] == found["final"]["slots"] == [span(0, 2, "place")]
+    assert (found["voted"]["intent"], "slots" in found["open"]) == ("Weather", False)
+
+
+def test_the_missing_part_is_asked_for_and_no_longer_after_an_undo(project, load, api):
+    load([utterance("half", "堺の宿", intent="Hotel")])
+    seats, change = project.assignments.filter(item__key="half"), api.act("ask_rest")
+    assert (change["count"], seats.count()) == (1, 3)
+    api.undo(change)
+    assert not seats.exists()
+
+
+def test_one_more_vote_is_one_more_for_each_reply_of_systems(load, annotator):
+    replies = [{"text": f"返事{name}", "system": name, "votes": votes("OOOO")} for name in "xy"]
+    project = load([context() | {"candidates": replies}], slug="r")
+    Api(annotator(project, "boss", "researcher")).act("more_votes", votes=1)
+    assert project.assignments.filter(state="open").count() == 1
+
+
 def test_a_phrase_is_found_in_any_width_and_cuts_no_longer_tag():
     assert phrases.occurrences("ﾎﾃﾙとほてるとホテル", "ホテル", [Span(4, 7, "x")]) == [
         (0, 3),
