@@ -41,6 +41,7 @@ PAGES = [
     Page(Section.PROJECT, "settings", gettext_noop("Settings")),
     Page(Section.DATA, "items", gettext_noop("Items"), Role.REVIEWER),
     Page(Section.DATA, "data", gettext_noop("Import and export")),
+    Page(Section.DATA, "changes", gettext_noop("Changes"), Role.REVIEWER),
     Page(Section.DATA, "privacy", gettext_noop("Personal details")),
     Page(Section.LABELLING, "label", gettext_noop("Label"), Role.ANNOTATOR),
     Page(Section.LABELLING, "my-answers", gettext_noop("My answers"), Role.ANNOTATOR),
