@@ -68,7 +68,9 @@ def labels_table(
         [
             Cell(name, _address(examples.run.project, _training_items(what, name))),
             *(
-                figure_cell(FIGURES[figure], value, examples(figure, name))
+                figure_cell(
+                    FIGURES[figure], value, examples(figure, name) if (figure, name) in totals else ""
+                )
                 for figure, value in zip(figures, (own["precision"], own["recall"], own["f1"]), strict=True)
             ),
             count_cell(own["support"], examples(figures[1], name)),
