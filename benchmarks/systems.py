@@ -9,7 +9,7 @@ import argparse
 import json
 import subprocess
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -179,24 +179,15 @@ def judge_scores(
     return {row["id"]: row["scores"] for row in map(json.loads, lines)}
 
 
-class Design(NamedTuple):
-    caption: str
-    in_order: bool = False
-    """Whether contexts come in the product's order, which goes round the dialogues."""
-    evenly: bool = False
-    """Whether a context goes to whichever of its people has graded that system least."""
-    judged: bool = False
-    full_share: int = 0
-
-
 DESIGNS = [
-    Design("One vote"),
-    Design("+ going round the dialogues", True),
-    Design("+ people spread evenly", True, True),
-    Design("+ the judge", True, True, True),
-    Design("No judge, 10% voted three times", True, True, False, 10),
-    Design("The judge, 10% voted three times", True, True, True, 10),
+    "One vote on a random sample",
+    "+ the order that goes round the dialogues",
+    "+ people spread evenly",
+    "+ the judge",
+    "10% voted three times, no judge",
+    "10% voted three times, with the judge",
 ]
+WITH_AGREEMENT = Rules(full_share=10)
 
 
 def _random_votes(study: Study, contexts: np.ndarray, count: int, random: Random) -> np.ndarray:
@@ -205,42 +196,43 @@ def _random_votes(study: Study, contexts: np.ndarray, count: int, random: Random
     return study.votes[contexts[:, None], chosen]
 
 
-def _labelled(
-    study: Study, design: Design, most: int, random: Random
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The first contexts in the order of handing out, their scores, and the votes that each took."""
-    salt = random.integers(10**9)  # the product draws from the ids, so each replay has other ones
-    keys = [f"{salt}:{key}" for key in study.keys]
-    order = random.permutation(len(keys))
-    if design.in_order:
-        order = np.argsort(
-            [parts.place(key, each.content) for key, each in zip(keys, study.graded, strict=True)]
-        )
-    order, rules = order[:most], Rules(full_share=design.full_share)
-    counts = np.array([parts.overlap(keys[at], 3, rules) if design.full_share else 1 for at in order])
-    if not design.evenly:
-        return order, _random_votes(study, order, 1, random)[:, 0], counts
+def _spread_evenly(study: Study, order: np.ndarray, counts: np.ndarray, random: Random) -> np.ndarray:
+    """The scores, where each context goes to those of its people who have graded that system least."""
     load, scores = np.zeros(study.people.max() + 1), []
-    for at, count, ties in zip(order, counts, random.random((most, study.people.shape[1])), strict=False):
-        chosen = (load[study.people[at]] + ties).argsort()[:count]
-        load[study.people[at, chosen]] += 1
+    for at, count, ties in zip(
+        order, counts, random.random((len(order), study.people.shape[1])), strict=True
+    ):
+        people = study.people[at]
+        chosen = (load[people] + ties).argsort()[:count]
+        load[people[chosen]] += 1
         scores.append(study.votes[at, chosen].sum(axis=0) / count)
-    return order, np.array(scores), counts
+    return np.array(scores)
 
 
-def squared_errors(study: Study, design: Design, budgets: Sequence[int], random: Random) -> list[float]:
-    """Of the systems' means against those of all the votes, after each number of votes for a system."""
-    order, scores, counts = _labelled(study, design, max(budgets), random)
-    truth, errors = study.votes.mean(axis=(0, 1)), []
-    for size in np.searchsorted(counts.cumsum(), budgets, side="right"):
-        found = scores[:size].mean(axis=0)
-        if design.judged:
-            part = np.full(study.judge.shape, np.nan)
-            part[order[:size]] = scores[:size]
-            both = zip(part.T, study.judge.T, strict=True)
-            found = np.array([powered_mean(own, said, study.dialogue).value for own, said in both])
-        errors.append(float(((found - truth) ** 2).mean()))
-    return errors
+def squared_errors(study: Study, budgets: Sequence[int], random: Random) -> np.ndarray:
+    """Of the systems' means against those of all the votes, by design and by the votes for a system."""
+    salt, most = random.integers(10**9), max(budgets)  # the product draws from the ids, so they must vary
+    keys = [f"{salt}:{key}" for key in study.keys]
+    places = [parts.place(key, each.content) for key, each in zip(keys, study.graded, strict=True)]
+    order, shuffled = np.argsort(places)[:most], random.permutation(len(keys))[:most]
+    found = [
+        [scores[:size].mean(axis=0) for size in budgets]
+        for scores in (_random_votes(study, each, 1, random)[:, 0] for each in (shuffled, order))
+    ]
+    for counts in np.ones(most, int), np.array([parts.overlap(keys[at], 3, WITH_AGREEMENT) for at in order]):
+        scores = _spread_evenly(study, order, counts, random)
+        sizes = np.searchsorted(counts.cumsum(), budgets, side="right")
+        found.append([scores[:size].mean(axis=0) for size in sizes])
+        found.append([_with_judge(study, order[:size], scores[:size]) for size in sizes])
+    return ((np.array(found) - study.votes.mean(axis=(0, 1))) ** 2).mean(axis=2)
+
+
+def _with_judge(study: Study, contexts: np.ndarray, scores: np.ndarray) -> list[float]:
+    part = np.full(study.judge.shape, np.nan)
+    part[contexts] = scores
+    return [
+        powered_mean(own, said, study.dialogue).value for own, said in zip(part.T, study.judge.T, strict=True)
+    ]
 
 
 def usual_error(study: Study, contexts: int, random: Random) -> float:
@@ -250,36 +242,29 @@ def usual_error(study: Study, contexts: int, random: Random) -> float:
     return float(((found - study.votes.mean(axis=(0, 1))) ** 2).mean())
 
 
-def shares_needed(
-    studies: list[Study], chosen: Sequence[Design], sizes: Sequence[int], replays: int
-) -> Iterator[str]:
+def shares_needed(studies: list[Study], sizes: Sequence[int], replays: int) -> Iterator[str]:
+    """A row for each design. The votes that match an error are read off between the budgets that were tried."""
     random = np.random.default_rng(2023)
     usual = [
-        np.mean([usual_error(each, size, random) for each in studies for _ in range(10 * replays)])
+        np.mean([usual_error(each, size, random) for each in studies for _ in range(5 * replays)])
         for size in sizes
     ]
-    most = min(len(studies[0].keys) - 1, 3 * max(sizes))
-    budgets = np.unique(np.geomspace(0.6 * min(sizes), most, 9).round().astype(int)).tolist()
-    for design in chosen:
-        errors = np.mean(
-            [squared_errors(each, design, budgets, random) for each in studies for _ in range(replays)],
-            axis=0,
-        )
+    budgets = (
+        np.geomspace(0.8 * min(sizes), 2.4 * max(sizes), 6).round().clip(max=len(studies[0].keys)).astype(int)
+    )
+    found = [squared_errors(each, budgets.tolist(), random) for each in studies for _ in range(replays)]
+    for design, errors in zip(DESIGNS, np.mean(found, axis=0), strict=True):
         needed = np.exp(
             np.interp(-np.log(usual), -np.log(errors), np.log(budgets), left=np.nan, right=np.nan)
         )
-        yield (
-            f"| {design.caption} | "
-            + " | ".join(f"{each:.0%}" for each in needed / 3 / np.array(sizes))
-            + " |"
-        )
+        yield f"| {design} | " + " | ".join(f"{each:.0%}" for each in needed / 3 / np.array(sizes)) + " |"
 
 
 def report_votes(data: Path, replays: int) -> None:
     from benchmarks import site
 
     with site.installation(postgres=False) as home:
-        for name, sizes in (("DBDC2_ref", (50, 100, 150)), ("systems-en", (10, 20, 30))):
+        for name, sizes in (("DBDC2_ref", (50, 100, 150)), ("systems-en", (10, 15, 20))):
             rows = read_corpus(data, name)
             studies = studies_of(rows, judge_scores(data, name, rows, home))
             fits = [
@@ -289,19 +274,7 @@ def report_votes(data: Path, replays: int) -> None:
             ]
             print(f"{name}: within a system, the judge correlates {np.mean(fits):.2f} with people's score")
             print(f"| Against three votes on so many contexts a system | {' | '.join(map(str, sizes))} |")
-            print(*shares_needed(studies, DESIGNS, sizes, replays), sep="\n", flush=True)
-            if name == "DBDC2_ref":  # what a better judge would give: three people, whose votes are set aside
-                panel = [
-                    replace(
-                        each,
-                        judge=each.votes[:, :3].mean(axis=1),
-                        votes=each.votes[:, 3:],
-                        people=each.people[:, 3:],
-                    )
-                    for each in studies
-                ]
-                stand_in = Design("Three people in the judge's place", True, True, True)
-                print(*shares_needed(panel, [stand_in], sizes, replays), flush=True)
+            print(*shares_needed(studies, sizes, replays), sep="\n", flush=True)
 
 
 # The planner

@@ -98,6 +98,10 @@ class System:
     def standing(self) -> Standing:
         own, labelled = self.own, int(self.is_labelled.sum())
         alone = mean(own.people[:, SCORE], own.dialogue, self.count).variance
+        circle, triangle, cross = map(self.mean, (CIRCLE, TRIANGLE, CROSS))
+        if circle.slope or cross.slope or triangle.slope:  # each has a slope of its own, and they must add up
+            rest, pulls = 1 - circle.value - cross.value, -circle.pulls - cross.pulls
+            triangle = replace(triangle, value=rest, pulls=pulls)
         return {
             "name": self.name,
             "replies": labelled if own.judge is None else len(own.system),
@@ -106,9 +110,9 @@ class System:
             "votes": int(own.votes.sum()),
             "dialogues": self.score.dialogues,
             "score": self.score.estimate(*own.scale),
-            "circle": self.mean(CIRCLE).estimate(0, 1),
-            "triangle": self.mean(TRIANGLE).estimate(0, 1),
-            "cross": self.mean(CROSS).estimate(0, 1),
+            "circle": circle.estimate(0, 1),
+            "triangle": triangle.estimate(0, 1),
+            "cross": cross.estimate(0, 1),
             "judge_saving": 1 - self.score.variance / alone if own.judge is not None and alone else None,
         }
 

@@ -44,7 +44,13 @@ def warnings(reading: Reading, systems: list[System], pairs: list[Pair]) -> Iter
             "Replies left out because they have fewer votes than the setting “Votes needed”: {count}.",
             count=count,
         )
-    if count := reading.counts["picked"]:
+    if (count := reading.counts["picked"]) and reading.replies.judge is not None:
+        yield Problem(
+            "Replies whose votes are left out because a model or a filter picked them: {count}. If many were "
+            "picked before the random order reached them, the random part is less typical too.",
+            count=count,
+        )
+    elif count:
         yield Problem(
             "Replies that were graded because a model or a filter picked them, and so may not be "
             "typical: {count}.",

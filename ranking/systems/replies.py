@@ -13,7 +13,6 @@ from django.db.models.functions import Cast
 
 from annotation.core import Json
 from annotation.jobs.attempts import Progress
-from annotation.kinds.judgments import Verdict
 from annotation.projects.models import Item, Project, SourceType
 from annotation.quality.models import Decision
 from annotation.quality.verdicts import gather_all, verdict_of
@@ -23,7 +22,7 @@ from ranking.domain.leaderboard import SCORE, Replies
 from ranking.domain.rules import GRADES, Rules
 from ranking.domain.scores import ballots, finals_of
 from ranking.domain.systems import compares
-from ranking.domain.types import Graded, Label
+from ranking.domain.types import Graded
 from ranking.judges.models import Judge, Source
 from ranking.judges.reading import Said, all_said, taught_items
 from ranking.systems import sampling
@@ -52,71 +51,77 @@ class Reading:
 
 def read_replies(project: Project, progress: Progress, judge: Judge | None = None, by: str = "") -> Reading:
     """With a judge, only the votes of the random part are read."""
-    rules, picked, total = project.rules, sampling.picked_votes(project), project.items.count()
-    sources = dict(Decision.objects.filter(item__project=project).values_list("item", "source"))
-    grades = _Judged(project, judge) if judge else None
-    numbers, systems, dialogues = array("d"), dict[str, int](), dict[str, int]()
-    voters: dict[str, Counter[str]] = defaultdict(Counter)
-    values, items, fields, counts = list[str | float | None](), list[int](), Counter[str](), Counter[str]()
-    # Copies share their votes, so they are no more evidence than one dialogue.
-    groups = dict(project.items.exclude(copy_of=None).values_list("copy_of", "copy_of__group_digest"))
+    reader, total = _Reader(project, judge, by), project.items.count()
     for done, (item, judgments) in enumerate(gather_all(project, _with_systems(project))):
         if done % 500 == 0:
-            progress.report(fraction=min(1, done / total) if total else None)
-        if not compares(judgments.content):
-            continue
+            progress.report(fraction=min(1, done / max(total, 1)))
+        if compares(judgments.content):
+            reader.add(item, judgments)
+    return reader.reading()
+
+
+class _Reader:
+    def __init__(self, project: Project, judge: Judge | None, by: str) -> None:
+        self.rules, self.by, self.picked = project.rules, by, sampling.picked_votes(project)
+        self.judged = _Judged(project, judge) if judge else None
+        self.sources = dict(Decision.objects.filter(item__project=project).values_list("item", "source"))
+        # Copies share their votes, so they are no more evidence than one dialogue.
+        self.groups = dict(
+            project.items.exclude(copy_of=None).values_list("copy_of", "copy_of__group_digest")
+        )
+        self.places, self.numbers = (
+            array("q"),
+            array("d"),
+        )  # far smaller than lists, for half a million replies
+        self.systems, self.dialogues = dict[str, int](), dict[str, int]()
+        self.voters: dict[str, Counter[str]] = defaultdict(Counter)
+        self.values, self.items = list[str | float | None](), list[int]()
+        self.fields, self.counts = Counter[str](), Counter[str]()
+
+    def add(self, item: Item, judgments: Graded) -> None:
         holder = item.copy_of_id or item.pk
-        judgments = _of_people(judgments, sources.get(holder), picked.get(holder, set()) if judge else None)
-        verdict: Verdict[Label] = verdict_of(item, judgments, consensus.merge, rules)
-        votes, finals, envelope = ballots(judgments), finals_of(judgments), item.envelope
-        dialogue = dialogues.setdefault(groups.get(holder, item.group_digest), len(dialogues))
-        shared = {SPLIT: item.split} | _scalars(META, envelope["meta"])
-        for candidate in judgments.content["candidates"]:
-            if "system" not in candidate:
-                continue
+        picked, cast = self.picked.get(holder, set()), ballots(judgments)
+        judgments = _of_people(judgments, self.sources.get(item.pk), picked if self.judged else None)
+        labels = verdict_of(item, judgments, consensus.merge, self.rules).label["candidates"]
+        votes, finals = ballots(judgments) if picked else cast, finals_of(judgments)
+        dialogue = self.dialogues.setdefault(self.groups.get(holder, item.group_digest), len(self.dialogues))
+        shared = {SPLIT: item.split} | _scalars(META, item.envelope["meta"])
+        for candidate in (each for each in judgments.content["candidates"] if "system" in each):
             key, name = candidate["id"], candidate["system"]
-            label, own = verdict.label["candidates"].get(key), votes[key]
-            people, count, noise = _MISSING, 0, nan
-            if label and key in finals:
-                people = (label["score"], *_one_hot(grade_of(finals[key], rules)))
-                counts["final"] += 1
-            elif label:
-                people, noise = _of_votes(list(own.values()), rules)
-                if holder == item.pk:  # a copy's votes were cast once
-                    count = len(own)
-                    voters[name].update(own.keys())
-                counts["picked"] += not picked.get(holder, set()).isdisjoint(own)
-            elif own:
-                counts["short"] += 1
-            said = grades.of(item, key) if grades else _MISSING
-            numbers.extend(
-                (systems.setdefault(name, len(systems)), len(items), dialogue, count, noise, *people, *said)
+            people, voters = (*_MISSING, nan), list[str]()
+            if key in finals:
+                people = (labels[key]["score"], *_one_hot(grade_of(finals[key], self.rules)), nan)
+                self.counts["final"] += 1
+            elif key in labels:
+                people = _of_votes(list(votes[key].values()), self.rules)
+                voters = list(votes[key]) if holder == item.pk else []  # a copy's were cast once
+            elif votes[key]:
+                self.counts["short"] += 1
+            self.counts["picked"] += not picked.isdisjoint(cast[key])
+            self.voters[name].update(voters)
+            self.places.extend(
+                (self.systems.setdefault(name, len(self.systems)), len(self.items), dialogue, len(voters))
             )
+            self.numbers.extend((*people, *(self.judged.of(item, key) if self.judged else _MISSING)))
             described = shared | _scalars(REPLY_META, candidate.get("meta"))
-            fields.update(described.keys())
-            values.append(described.get(by))
-        items.append(item.pk)
-    table = np.frombuffer(numbers).reshape(-1, 13)
-    system, context, dialogue_of, cast = table[:, :4].astype(int).T
-    people_said, judge_said = table[:, 5:9], table[:, 9:]
-    counts["judged"] = int(np.isfinite(judge_said[:, SCORE]).sum())
-    scores = np.append(
-        people_said[:, SCORE], [rules.weight_x, rules.weight_o]
-    )  # an imported one may lie outside
-    scale = (float(np.nanmin(scores)), float(np.nanmax(scores)))
-    replies = Replies(
-        list(systems),
-        scale,
-        system,
-        context,
-        dialogue_of,
-        people_said,
-        cast,
-        table[:, 4],
-        judge_said if judge else None,
-    )
-    common = sorted(name for name, _ in fields.most_common(_MOST_FIELDS))
-    return Reading(replies, [voters[name] for name in systems], values, common, items, counts)
+            self.fields.update(described.keys())
+            self.values.append(described.get(self.by))
+        self.items.append(item.pk)
+
+    def reading(self) -> Reading:
+        system, context, dialogue, votes = np.frombuffer(self.places, np.int64).reshape(-1, 4).T
+        people, noise, judge = np.split(np.frombuffer(self.numbers).reshape(-1, 9), [4, 5], axis=1)
+        self.counts["judged"] = int(np.isfinite(judge[:, SCORE]).sum())
+        scores = np.append(
+            people[:, SCORE], list(self.rules.weights.values())
+        )  # an imported one may lie outside
+        scale = (float(np.nanmin(scores)), float(np.nanmax(scores)))
+        names, said = list(self.systems), judge if self.judged else None
+        replies = Replies(names, scale, system, context, dialogue, people, votes, noise[:, 0], said)
+        fields = sorted(name for name, _ in self.fields.most_common(_MOST_FIELDS))
+        return Reading(
+            replies, [self.voters[name] for name in names], self.values, fields, self.items, self.counts
+        )
 
 
 def _with_systems(project: Project) -> QuerySet[Item]:
@@ -135,12 +140,12 @@ def _of_people(judgments: Graded, source: str | None, picked: set[str] | None) -
     return judgments
 
 
-def _of_votes(grades: list[str], rules: Rules) -> tuple[tuple[float, ...], float]:
-    """The score with each grade's share, and the variance of the votes."""
-    count, weights = len(grades), [rules.weights[grade] for grade in grades]
+def _of_votes(grades: list[str], rules: Rules) -> tuple[float, ...]:
+    """The score, each grade's share, and the variance of the votes."""
+    count, weights = len(grades), list(map(rules.weights.__getitem__, grades))
     score = sum(weights) / count
     noise = sum((weight - score) ** 2 for weight in weights) / (count - 1) if count > 1 else nan
-    return (score, *(grades.count(grade) / count for grade in GRADES)), noise
+    return score, *(grades.count(grade) / count for grade in GRADES), noise
 
 
 def _one_hot(given: str) -> Iterator[float]:

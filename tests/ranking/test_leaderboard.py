@@ -139,6 +139,25 @@ def test_withdrawn_items_and_a_models_final_labels_do_not_count(load, board):
     assert (only["replies"], only["score"]) == (1, {"value": 10, "low": None, "high": None})
 
 
+def test_votes_that_copies_share_are_one_piece_of_evidence(load, board, annotator):
+    replies = [{"system": "a"}, {"system": "b"}]
+    project = load(
+        [context("same", replies) | {"id": f"c{at}", "group": f"g{at}"} for at in range(12)],
+        "--split",
+        "train",
+        "--overlap",
+        1,
+    )
+    person = annotator(project, "rin")
+    work = person.work()
+    grades = {each["id"]: "O" if each["text"] == "返事0" else "X" for each in work["item"]["candidates"]}
+    assert person.answer(work, {"grades": grades}).json()["next"]["assignment"] is None
+    found = board()
+    best = found["systems"][0]
+    assert (best["name"], best["replies"], best["votes"], best["dialogues"]) == ("a", 12, 1, 1)
+    assert (found["pairs"][0]["difference"]["value"], found["pairs"][0]["p"]) == (20, None)
+
+
 def test_a_good_judge_narrows_the_intervals_and_a_flattering_one_does_not_move_them(load, board, judge):
     grades = drawn(200)
     load(partly_voted(grades, 40))
@@ -153,6 +172,7 @@ def test_a_good_judge_narrows_the_intervals_and_a_flattering_one_does_not_move_t
         assert each["score"]["high"] - each["score"]["low"] < 0.6 * (
             alone["score"]["high"] - alone["score"]["low"]
         )
+        assert sum(each[share]["value"] for share in ("circle", "triangle", "cross")) == approx(1)
         assert by_name(flattered)[name]["score"] == alone["score"]
     assert "taken as a random part" in aided["notes"][0]
     assert flattered["pairs"] == plain["pairs"] != aided["pairs"]
@@ -168,6 +188,7 @@ def test_picked_votes_never_correct_a_judge(load, board, judge):
     load(partly_voted([dict.fromkeys(each, "X") for each in grades], 60)[45:])
     project.assignments.filter(item__key__in=[f"c{at}" for at in range(45, 60)]).update(priority=-1)
     assert board("--judge", "j")["systems"] == before["systems"]
+    assert "picked them: 45." in board("--judge", "j")["warnings"][0]
     assert "picked them, and so may not be typical: 45." in board()["warnings"][0]
 
 
