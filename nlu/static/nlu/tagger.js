@@ -2,11 +2,11 @@
 import { NOTHING } from "../annotation/conflict.js";
 import { byId, element, onPress, word } from "../annotation/dom.js";
 import { Session } from "../annotation/session.js";
+import { paintSlot } from "./hues.js";
 import { Picker } from "./picker.js";
 import { overlaps, Sentence } from "./sentence.js";
 
 const SLOT_KEYS = [..."1234567890"];
-const GOLDEN_ANGLE = 137.5; // keeps the hues of neighbouring slots far apart
 const hasKeyboard = matchMedia("(hover: hover)").matches;
 
 const session = new Session();
@@ -38,9 +38,7 @@ const slots = new Picker(byId("slots"), {
 });
 
 function paint(node, label) {
-  const hue = (215 + GOLDEN_ANGLE * labels.slots.findIndex(({ name }) => name === label)) % 360;
-  node.dataset.hue = "";
-  node.style.setProperty("--hue", hue);
+  paintSlot(node, label, labels.slots);
 }
 
 function chooseIntent(intent) {
