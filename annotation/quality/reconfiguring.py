@@ -53,6 +53,9 @@ class Reconfiguring(Operation[Settings]):
     def passes(self) -> list[Pass]:
         return [Pass(self._items, self._apply)]
 
+    def catch_up(self, pks: list[int]) -> None:
+        self._apply(pks)
+
     def _items(self) -> Keys:
         return weighed(self.stored.filter(pk__lte=self.params["last_item"]))
 

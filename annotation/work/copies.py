@@ -18,7 +18,7 @@ from annotation.kinds import records
 from annotation.kinds.protocol import TaskKind
 from annotation.projects.models import Item, Project, SourceType
 from annotation.work import seats
-from annotation.work.handing_over import TERMS, hand_over, has_copies, heirs_of, holders
+from annotation.work.handing_over import TERMS, catch_up, hand_over, has_copies, heirs_of, holders
 from annotation.work.marks import mark_changed
 from annotation.work.models import Answer, Assignment, SeatState
 
@@ -70,7 +70,7 @@ def join(project: Project, pks: Collection[int], up_to: int | None = None) -> se
     has_imported_votes = Exists(rows.filter(member__source=SourceType.IMPORTED, is_duplicate=False))
     alike = free.filter(text_digest__in=set(joining.values()), **{"pk__lte": up_to} if up_to else {})
     imported = alike.filter(_HAS_IMPORTED_LABEL | has_imported_votes).exclude(has_copies()).values("pk")
-    columns = ["text_digest", "split", "overlap", *["content"] * bool(project.kind.parts)]
+    columns = ["text_digest", "split", "overlap", "has_own_overlap", *["content"] * bool(project.kind.parts)]
     # Those that stay come first, and then those with the most to share.
     ordered = sorted(
         alike.exclude(pk__in=imported).only(*columns),
@@ -92,10 +92,11 @@ def join(project: Project, pks: Collection[int], up_to: int | None = None) -> se
 def _host_for(item: Item, has_duplicates: bool, hosts: list[Item]) -> Item | None:
     """It must ask as many people, and have a vote from everyone whose vote the item would give up."""
     voters = _voters(item) if has_duplicates else set()
-    return next(
-        (host for host in hosts if host.overlap >= item.overlap and (not voters or voters <= _voters(host))),
-        None,
-    )
+    for host in hosts:
+        asks_enough = host.overlap >= item.overlap or not (host.has_own_overlap or item.has_own_overlap)
+        if asks_enough and (not voters or voters <= _voters(host)):
+            return host
+    return None
 
 
 def _voters(item: Item) -> set[int | None]:
@@ -132,7 +133,8 @@ def _detach(project: Project, copies: QuerySet[Item]) -> list[int]:
         _duplicate_votes(project, batch)
         terms = [{"id": each.pk} | {name: getattr(each.copy_of, name) for name in TERMS} for each in batch]
         bulk.update(Item, [row | {"copy_of": None} for row in terms])
-        detached += [each.pk for each in batch]
+        detached += (pks := [each.pk for each in batch])
+        catch_up(project, pks)
     return detached
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from annotation.changes.operations import operation_of
 from annotation.core.batches import batched
 from annotation.db import bulk
 from annotation.projects.models import Item, Project
@@ -88,6 +89,13 @@ def hand_over(project: Project, holder: Item, heir_id: int) -> None:
     Item.stored.filter(Q(copy_of=holder) | Q(pk=holder.pk)).update(copy_of=heir)
     Item.stored.filter(pk=heir_id).update(copy_of=None, **{name: getattr(holder, name) for name in TERMS})
     mark_changed(project, Item.stored.filter(pk__in=[holder.pk, heir_id]))
+    catch_up(project, [heir_id])
+
+
+def catch_up(project: Project, pks: list[int]) -> None:
+    """A large change walks the items once, and may have passed those that answers have just moved to."""
+    for change in project.changes.under_way().defer(None):
+        operation_of(change)(change, project).catch_up(pks)
 
 
 def _translate(project: Project, seats: QuerySet[Assignment], source: Item, target: Item) -> None:

@@ -47,6 +47,9 @@ class Rejection(Operation[Whose]):
     def passes(self) -> list[Pass]:
         return [Pass(self._items, self._apply)]
 
+    def catch_up(self, pks: list[int]) -> None:
+        self._apply(pks)
+
     def _items(self) -> Keys:
         return weighed(Item.stored.filter(pk__in=self.assignments.values("item")))
 

@@ -1,5 +1,9 @@
-"""Claims, answers, expiry, rejection, relabelling and settings in any order, against a plain model."""
+"""Claims, answers, expiry, rejection, relabelling, settings and copies in any order, against a plain model.
 
+Every change is a large one here, and people work between its batches.
+"""
+
+from functools import partial
 from itertools import count
 
 import pytest
@@ -14,7 +18,12 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
+from annotation.changes import pace
+from annotation.changes.running import settle
+from annotation.datasets.importing import add_records
+from annotation.projects.models import Item
 from annotation.work import seats
+from annotation.work.withholding import set_withdrawn
 from tests.annotation.work.steps import let_leases_end
 from tests.samples import utterance
 
@@ -23,16 +32,17 @@ ANSWERED = ("counted", "surplus", "rejected")
 
 
 class Plain:
-    """What the manual says of seats, with no database. A seat is known by (person, item)."""
+    """What the manual says of seats, with no database. A seat is known by (person, text)."""
 
     def __init__(self):
-        self.overlap, self.intents = 2, ["i0", "i1", "i2"]
+        self.overlaps, self.intents = dict.fromkeys(ITEMS, 2), ["i0", "i1", "i2"]
+        self.ids = {text: {text} for text in ITEMS} | {"u0": {"u0", "u0+"}}  # those in use
         self.states, self.answers = {}, {}  # the answers are in the order of their first arrival
         self.suspended, self.rejected = set(), set()
 
     def free(self, item):
         taken = [state for (_, own), state in self.states.items() if own == item]
-        return max(0, self.overlap - taken.count("leased") - taken.count("counted"))
+        return max(0, self.overlaps[item] - taken.count("leased") - taken.count("counted"))
 
     def held(self, person):
         return [item for item in ITEMS if self.states.get((person, item)) == "leased"]
@@ -41,9 +51,9 @@ class Plain:
         new = [item for item in ITEMS if self.states.get((person, item), "expired") == "expired"]
         return self.held(person) or [item for item in new if self.free(item)]
 
-    def move(self, before, after, person=None):
+    def move(self, before, after, person=None, item=None):
         for seat, state in self.states.items():
-            if state == before and person in (None, seat[0]):
+            if state == before and person in (None, seat[0]) and item in (None, seat[1]):
                 self.states[seat] = after
 
     def count_surplus(self):
@@ -57,33 +67,65 @@ class Plain:
 
 
 @pytest.mark.django_db(transaction=True)
-def test_any_order_of_work_and_changes_ends_as_the_model_says(load, annotator, export):
+def test_any_order_of_work_and_changes_ends_as_the_model_says(load, annotator, export, monkeypatch):
     numbers = count()
+    monkeypatch.setattr("annotation.changes.starting.SMALL", -1)
+    monkeypatch.setattr(pace, "BATCH", 2)
 
     class Labelling(RuleBasedStateMachine):
         def __init__(self):
             super().__init__()
             self.model, self.assignments = Plain(), {}
             known = [utterance(name, name, intent=name) for name in self.model.intents]
-            records = [*(utterance(key, key) for key in ITEMS), *known]
+            records = [*(utterance(key, key[:2]) for key in ["u0+", *ITEMS]), *known]
             self.project = load(records, "--overlap", 2, slug=f"p{next(numbers)}")
             self.people = {name: annotator(self.project, name) for name in "abc"}
             self.researcher = annotator(self.project, "r", "researcher").client
 
-        def change(self, method, path, body=None):
+        def change(self, data, method, path, body=None, reach=lambda text: None):
+            """`reach` is what the change does to a text, once it has come to the item with the seats."""
             address = f"/api/v1/projects/{self.project.slug}/{path}"
             reply = getattr(self.researcher, method)(address, body or {}, content_type="application/json")
             assert reply.status_code < 300, reply.text
+            left = set(ITEMS)
+
+            def arrive(texts):
+                for text in left & texts:
+                    reach(text)
+                left.difference_update(texts)
+                self.model.count_surplus()
+
+            def meanwhile():
+                done = self.project.changes.latest("pk").cursor
+                arrive({text for text in ITEMS if self.holder(text) <= done})
+                step = data.draw(st.sampled_from(["wait", "claim", "answer", "withdraw"]))
+                if step == "claim":
+                    self.claim(data.draw(PEOPLE))
+                elif step == "answer" and self.at_work():
+                    self.answer(data)
+                elif step == "withdraw":
+                    text = data.draw(st.sampled_from(ITEMS))
+                    before = self.holder(text)
+                    self.withdraw_or_restore_a_copy(data, text)
+                    arrive({text} if self.holder(text) != before else set())
+
             self.model.count_surplus()
+            monkeypatch.setattr("annotation.changes.running.give_way", meanwhile)
+            settle(self.project)
+            arrive(set(ITEMS))
+
+        def holder(self, text):
+            return self.project.items.get(content__text=text, copy_of=None).pk
 
         def take(self, person, work):
             offers = self.model.offers(person)
             if work["assignment"] is None:
                 assert offers == []
                 return
-            assert work["item"]["id"] in offers
-            self.model.states[person, work["item"]["id"]] = "leased"
-            self.assignments[person, work["item"]["id"]] = work
+            text = work["item"]["text"]
+            assert text in offers and work["item"]["id"] in self.model.ids[text]
+            self.model.states[person, text] = "leased"
+            self.assignments[person, text] = work
 
         def at_work(self):
             return [seat for seat in self.assignments if seat[0] not in self.model.suspended]
@@ -129,24 +171,59 @@ def test_any_order_of_work_and_changes_ends_as_the_model_says(load, annotator, e
             self.model.move("leased", "expired")
             self.model.count_surplus()
 
-        @rule(person=PEOPLE)
-        def reject_or_take_that_back(self, person):
+        @rule(text=st.sampled_from(ITEMS))
+        def add_a_copy(self, text):
+            add_records(self.project, [utterance(key := f"{text}+{next(numbers)}", text)])
+            self.model.ids[text].add(key)
+
+        @rule(data=st.data(), text=st.sampled_from(ITEMS))
+        def withdraw_or_restore_a_copy(self, data, text):
+            """Never the last, so the text keeps its seats and answers."""
+            ids = self.model.ids[text]
+            item = data.draw(
+                st.sampled_from(
+                    list(Item.objects.filter(project=self.project, content__text=text).order_by("pk"))
+                )
+            )
+            if ids != {item.key}:
+                with transaction.atomic():
+                    self.project.lock()
+                    set_withdrawn(self.project, [item.pk], item.key in ids)
+                ids ^= {item.key}
+
+        @rule(data=st.data(), person=PEOPLE)
+        def reject_or_take_that_back(self, data, person):
             model, member = self.model, f"members/{self.people[person].member.pk}"
             model.rejected ^= {person}
-            model.suspended ^= {person}
+            model.suspended |= {person}
             if person in model.rejected:
                 model.move("leased", "expired", person)
-                model.move("counted", "rejected", person)
-                self.change("put", f"{member}/rejection/")
+                self.change(
+                    data,
+                    "put",
+                    f"{member}/rejection/",
+                    reach=partial(model.move, "counted", "rejected", person),
+                )
             else:
-                model.move("rejected", "counted", person)
-                self.change("delete", f"{member}/rejection/")
-                self.change("delete", f"{member}/suspension/")
+                self.change(
+                    data,
+                    "delete",
+                    f"{member}/rejection/",
+                    reach=partial(model.move, "rejected", "counted", person),
+                )
+                self.change(data, "delete", f"{member}/suspension/")
+            model.suspended = set(model.rejected)
 
-        @rule(overlap=st.integers(1, 3))
-        def change_overlap(self, overlap):
-            self.model.overlap = overlap
-            self.change("patch", "settings/", {"overlap": overlap})
+        @rule(data=st.data(), overlap=st.integers(1, 3))
+        def change_overlap(self, data, overlap):
+            overlaps = self.model.overlaps
+            self.change(
+                data,
+                "patch",
+                "settings/",
+                {"overlap": overlap},
+                lambda text: overlaps.update({text: overlap}),
+            )
 
         @rule(data=st.data(), merges=st.booleans())
         def relabel(self, data, merges):
@@ -155,22 +232,28 @@ def test_any_order_of_work_and_changes_ends_as_the_model_says(load, annotator, e
             new = others[0] if merges and others else f"n{next(numbers)}"
             self.model.rename(old, new)
             if new in ids:
-                self.change("post", f"labels/intents/{ids[old]}/merge/", {"into": ids[new]})
+                self.change(data, "post", f"labels/intents/{ids[old]}/merge/", {"into": ids[new]})
             else:
-                self.change("patch", f"labels/intents/{ids[old]}/", {"name": new})
+                self.change(data, "patch", f"labels/intents/{ids[old]}/", {"name": new})
 
         @invariant()
         def the_open_seats_and_the_export_agree(self):
             model = self.model
-            opened = list(self.project.assignments.filter(state="open").values_list("item__key", flat=True))
+            opened = list(
+                self.project.assignments.filter(state="open").values_list("item__content__text", flat=True)
+            )
             assert [opened.count(item) for item in ITEMS] == list(map(model.free, ITEMS))
-            exported = {
-                (each["annotator"], record["id"]): each["intent"]
-                for record in export(slug=self.project.slug)
+            records = export(slug=self.project.slug)
+            votes = [
+                ((each["annotator"], record["text"]), each["intent"])
+                for record in records
                 for each in record.get("annotations", ())
-            }
-            assert exported == {
-                seat: name for seat, name in model.answers.items() if model.states[seat] == "counted"
-            }
+            ]
+            assert sorted(votes) == sorted(
+                (seat, name) for seat, name in model.answers.items() if model.states[seat] == "counted"
+            )
+            for text, ids in model.ids.items():
+                labels = {record["id"]: record.get("intent") for record in records if record["text"] == text}
+                assert labels.keys() == ids and len(set(labels.values())) == 1
 
-    run_state_machine_as_test(Labelling, settings=settings(max_examples=12, stateful_step_count=40))
+    run_state_machine_as_test(Labelling, settings=settings(max_examples=10, stateful_step_count=32))
