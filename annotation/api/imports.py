@@ -73,7 +73,7 @@ class Preview(Reply):
 
 
 @fields_of(UploadForm, ReadingForm, renamed={"uploads": "files"})
-class Files(Upload, FormBody):
+class Files(FormBody, Upload):
     """Without a `format`, it is recognised from the content."""
 
     has_header: bool = True

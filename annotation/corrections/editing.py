@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from typing import cast
 
 from annotation.accounts.models import User
 from annotation.changes.models import Change
@@ -11,12 +12,14 @@ from annotation.core.problems import gettext_noop as _
 from annotation.core.shapes import check_storable
 from annotation.core.splits import digest
 from annotation.core.text import check_text
-from annotation.corrections import rewriting
+from annotation.corrections import rewriting, states
 from annotation.corrections.recording import Correction, correcting
+from annotation.corrections.states import State, States
 from annotation.jobs.declaring import NoPayload
 from annotation.kinds.records import Content
 from annotation.privacy.screening import choices_of
 from annotation.projects.models import Item
+from annotation.quality.open_parts import sending_out
 from annotation.work import screens
 
 KEEP, ASK_AGAIN = "keep", "ask_again"
@@ -25,6 +28,10 @@ _MOST_QUOTED = 5
 
 class Editing(Correction[NoPayload]):
     name, caption = "edit-item", _("Editing an item")
+
+
+class AddingPart(Correction[NoPayload]):
+    name, caption = "add-candidate", _("Adding a candidate")
 
 
 class Doubtful(Problem):
@@ -60,15 +67,41 @@ def edit_item(
                 after["meta"] = rewriting.unmasked_meta(check_storable(meta), item.meta, choices) or None
         if after != before and revision not in ("", revision_of(item)):
             raise Problem("Someone has edited this item meanwhile. Look at it again before you save.")
-        if (words := rewriting.doubts(kind, before, content)) and answers != KEEP:
-            if answers != ASK_AGAIN:
-                raise Doubtful(kind.editing.QUESTION, words=_quoted(item, words))
+        words = rewriting.doubts(kind, before, content)
+        if words and answers not in (KEEP, ASK_AGAIN):
+            raise Doubtful(kind.editing.QUESTION, words=_quoted(item, words))
+        if words and answers == ASK_AGAIN:
             after = rewriting.rewritten(kind, before, content, holds=False) | {"meta": after["meta"]}
-        if changed := rewriting.differences(before, after):
+            _ask_again(correction, item, rewriting.differences(before, after))
+        elif changed := rewriting.differences(before, after):
             correction.put({item.pk: changed})
-            if words and answers == ASK_AGAIN:
-                screens.note_outdated(item.pk)
     return correction.change if correction.change.pk else None
+
+
+def _ask_again(correction: Editing, item: Item, changed: State) -> None:
+    project = item.project
+    with correction.watching([item.pk], [*rewriting.PARTS, "overlap", "has_own_overlap", "finished_under"]):
+        states.write(project, {item.pk: changed})
+        screens.note_outdated(item.pk)
+        if editor := project.members.filter(user=correction.change.by_id or 0).first():
+            states.write(project, cast(States, sending_out(project, [item.pk], editor.pk)))
+
+
+def add_part(item: Item, by: User | None, texts: Mapping[str, str]) -> Change:
+    """One more candidate. `texts` go by the keys of `kind.editing.BLANK_PART`."""
+    project, kind = item.project, item.project.kind
+    if not kind.parts:
+        raise Problem("The items of this kind of project have no candidates.")
+    with correcting(project, AddingPart, by) as correction:
+        before = rewriting.read(project, [item.pk], [item.pk])[item.pk]
+        said = kind.parse(kind.editing.new_part(before["content"], texts))[0]
+        if not (extended := kind.parts.extend(before["content"], said, has_own_ids=False)):
+            raise Problem("This item has as many candidates as it can hold.")
+        if extended.content == before["content"]:
+            raise Problem("This item has that candidate already.")
+        after = rewriting.rewritten(kind, before, extended.content)
+        correction.put({item.pk: rewriting.differences(before, after)})
+    return correction.change
 
 
 def _with_texts(item: Item, texts: Mapping[str, str]) -> Content:

@@ -30,6 +30,10 @@ class Editing(Protocol):
     def BLANK(self) -> Sequence[Text]:
         """The texts that a new item needs, each with a hint as its `note`."""
 
+    @property
+    def BLANK_PART(self) -> Sequence[Text]:
+        """The same for a further part of an item, if it can have one. Only the first is required."""
+
     def texts(self, content: Content) -> list[Text]: ...
 
     def with_texts(self, content: Content, texts: Mapping[str, str]) -> Content:
@@ -37,6 +41,9 @@ class Editing(Protocol):
 
     def new_record(self, texts: Mapping[str, str]) -> Json:
         """A native record from the texts of `BLANK`."""
+
+    def new_part(self, content: Content, texts: Mapping[str, str]) -> Json:
+        """A native record of that item, with one part from the texts of `BLANK_PART`."""
 
     def doubts(self, said: Answer | Final, old: Content, new: Content) -> list[str]:
         """The words that it judged, and that the edit changed."""
@@ -48,6 +55,9 @@ class Editing(Protocol):
 
     def reopened(self, old: Content, new: Content) -> Content:
         """The new content, marked so that people are asked again about what changed."""
+
+    def carry_layout(self, layout: Layout, old: Content, new: Content) -> Layout:
+        """With any label that it shows moved onto the new content."""
 
     def fits(self, layout: Layout, content: Content) -> bool:
         """Whether the content has all that the layout shows."""

@@ -28,7 +28,14 @@ def note_edits(project: Project, contents: Mapping[int, records.Content]) -> Non
             continue
         suggestion = own.suggestion and editing.carry(own.suggestion, old, new, True)
         seen = own.seen or Seen(content=own.item.content, holds=True)
-        rows.append({"id": own.pk, "seen": seen, "suggestion": suggestion})
+        rows.append(
+            {
+                "id": own.pk,
+                "seen": seen,
+                "suggestion": suggestion,
+                "layout": editing.carry_layout(own.layout, old, new),
+            }
+        )
     bulk.update(Assignment, rows)
     Assignment.objects.filter(pk__in=void).delete()
     _move_suggestions(project, contents)

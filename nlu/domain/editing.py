@@ -15,8 +15,9 @@ from nlu.domain.spans import Span, as_slots, as_spans
 from nlu.domain.types import Content, Label, Layout, Tagged
 
 QUESTION = _("The edit changes tagged words: {words}. Do the tags still hold?")
-CONSEQUENCE = _("Tags that no longer hold stay in the history, and the slots count as not labelled.")
+CONSEQUENCE = _("Tags that no longer hold stay in the history, and the slots are labelled again.")
 BLANK = [Text("text", _("Text"), "")]
+BLANK_PART: list[Text] = []
 
 
 class _Annotated(Labels):
@@ -34,6 +35,10 @@ def with_texts(content: Content, texts: Mapping[str, str]) -> Content:
 
 def new_record(texts: Mapping[str, str]) -> Json:
     return {"text": texts["text"]}
+
+
+def new_part(content: Content, texts: Mapping[str, str]) -> Json:
+    return {**content}
 
 
 def moved_spans(spans: list[Span], old: str, new: str) -> tuple[list[Span], list[Span]]:
@@ -75,6 +80,10 @@ def is_empty(said: Label) -> bool:
 
 def reopened(old: Content, new: Content) -> Content:
     return new
+
+
+def carry_layout(layout: Layout, old: Content, new: Content) -> Layout:
+    return layout | {"given": carry(layout["given"], old, new, holds=True)} if "given" in layout else layout
 
 
 def fits(layout: Layout, content: Content) -> bool:

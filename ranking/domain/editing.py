@@ -20,6 +20,10 @@ BLANK = [
     ),
     Text("candidates", _("Candidates"), "", _("One reply a line.")),
 ]
+BLANK_PART = [
+    Text("text", _("Candidate"), ""),
+    Text("system", _("System"), "", _("What wrote it, if you compare systems. Annotators never see this.")),
+]
 
 completed, unnamed, updated = updating.completed, updating.unnamed, updating.updated
 overlaid, outline = updating.overlaid, updating.outline
@@ -59,6 +63,11 @@ def new_record(texts: Mapping[str, str]) -> Json:
     }
 
 
+def new_part(content: Content, texts: Mapping[str, str]) -> Json:
+    candidate = {"text": texts.get("text", ""), "system": texts.get("system") or None}
+    return {"context": content["context"], "candidates": [candidate]}
+
+
 def _changed(old: Content, new: Content) -> dict[str, str]:
     """The old text of each candidate whose grades are in doubt. Another context puts all in doubt."""
     now = {each["id"]: each["text"] for each in new["candidates"]} if old["context"] == new["context"] else {}
@@ -91,6 +100,10 @@ def reopened(old: Content, new: Content) -> Content:
     return new | {
         "candidates": [each | {"late": True} if each["id"] in changed else each for each in new["candidates"]]
     }
+
+
+def carry_layout(layout: Layout, old: Content, new: Content) -> Layout:
+    return layout
 
 
 def fits(layout: Layout, content: Content) -> bool:

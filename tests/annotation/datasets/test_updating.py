@@ -189,3 +189,38 @@ def test_votes_that_came_since_the_export_are_no_conflict_and_no_voter_appears(l
     )
     assert (report["updated"], report["conflicts"], project.members.count()) == (1, [], 1)
     assert Answer.objects.last().value["slots"] == [span(0, 2)]
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
+def test_a_ranking_sheet_comes_back(load, export, sheet, suffix):
+    load([context(key, [{"votes": votes("OOT")}, {"votes": votes("XXT")}]) for key in ("c1", "c2")])
+    before = export()
+
+    def edit(rows):
+        rows[1] |= {"candidate": "直した返事", "context": "user: 直した話題"}
+        rows[4]["correct"] = "TRUE"
+        rows.insert(0, {"id": "c1", "context": rows[0]["context"], "candidate": "足した返事"})
+        for row in rows[1:]:
+            row["score"] = f"{float(row['score']):.15g}"
+
+    assert sheet(edit, suffix)["updated"] == 1
+    edited, same = export()
+    first, second, third = edited["candidates"]
+    assert edited["context"][0]["text"] == "直した話題"
+    assert first == before[0]["candidates"][0] | {"text": "直した返事"}
+    assert (second["correct"], second["final"], second["votes"]) == (True, True, votes("XXT"))
+    assert (third, same) == ({"id": "r2", "text": "足した返事"}, before[1])
+
+
+def test_the_preview_shows_what_will_change(load, annotator, export, tmp_path):
+    researcher = annotator(load([VOTED, FINAL]), "r", "researcher")
+    before = export()
+    (tmp_path / "a.csv").write_text("id,text,intent\nu1,明日、札幌の天気,\nu2,,Route\n")
+    with (tmp_path / "a.csv").open("rb") as file:
+        shown = researcher.client.post("/api/v1/projects/p/imports/preview/", {"files": file, "update": True})
+    assert shown.status_code == 200, shown.json()
+    assert [tuple(each.values()) for each in shown.json()["differences"]] == [
+        ("u1", "Text", "明日、札幌の天期", "明日、札幌の天気"),
+        ("u2", "Intent", "Weather", "Route"),
+    ]
+    assert export() == before
