@@ -8,6 +8,8 @@ from annotation.core import Json
 class _Request(TypedDict):
     output: str
     on_cpu: NotRequired[bool]
+    cache: NotRequired[str]
+    """A folder for what can be made again."""
 
 
 class TrainRequest(_Request):

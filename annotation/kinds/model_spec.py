@@ -34,6 +34,7 @@ class ModelSpec:
     presets: Mapping[str, Mapping[str, object]]
     takes_vectors: bool = False
     takes_corpus: bool = False
+    takes_unlabelled: bool = False
     learns: bool = True
     """False for one that is only a line to measure others against, such as a random order."""
 

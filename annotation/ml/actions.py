@@ -31,11 +31,10 @@ def train_model(request: TrainRequest, device: torch.device, report: Report) -> 
     folder, output = Path(request["snapshot"]), Path(request["output"])
     vectors = Vectors.load(Path(request["vectors"])) if request.get("vectors") else None
     setting = f"{trainer.ARCHITECTURE} on {device.type} with torch {torch.__version__}"
-    new, last = (
-        Path(each) if each else None for each in (request.get("checkpoint"), request.get("last_checkpoint"))
-    )
+    folders = request.get("checkpoint"), request.get("last_checkpoint"), request.get("cache")
+    new, last, cache = (Path(each) if each else None for each in folders)
     checkpoints = Checkpoints(new, last, setting, report)
-    run = Training(SnapshotFiles.load(folder), vectors, request["seed"], device, report, checkpoints)
+    run = Training(SnapshotFiles.load(folder), vectors, request["seed"], device, report, checkpoints, cache)
     model, summary = train(trainer, request["params"], run)
     save_model(model, trainer.ARCHITECTURE, output / "model")
     rows = run.snapshot.dev + read_jsonl(folder / "test.jsonl")

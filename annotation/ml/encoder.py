@@ -14,9 +14,12 @@ from transformers.utils import cached_file, logging
 
 from annotation.core import Json
 from annotation.core.problems import Problem
+from annotation.ml.batches import by_length
+from annotation.ml.events import Report, Reporter, ignore
 from annotation.ml.vocabulary import pad
 
 MAX_PIECES = 512
+OPENING = 64
 
 
 class Pieces(NamedTuple):
@@ -128,6 +131,17 @@ class Encoder(nn.Module):
         """The mean of each input's states: (batch, width)."""
         states, present = self(batch)
         return (states * present[..., None]).sum(1) / present.sum(1, keepdim=True)
+
+    @torch.no_grad()
+    def embed_texts(self, texts: Sequence[str], report: Report = ignore) -> Tensor:
+        """The same for the opening of each of many texts, as pretraining left it: on the CPU, in order."""
+        framed = [self.frame(self.split(text).ids[: min(OPENING, self.room)]) for text in texts]
+        found, progress = torch.zeros(len(texts), self.width), Reporter(report, "predicting", len(texts))
+        self.eval()
+        for batch in by_length([len(each.ids) for each in framed], 128, 4096):
+            found[batch] = self.embed([framed[at] for at in batch]).cpu()
+            progress.advance(len(batch))
+        return found
 
     def _template(self, second: str | None) -> list[tuple[int | None, int, int]]:
         """The tokenizer's layout as (which text, or None for a special token; its id; its segment)."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
+from pathlib import Path
 from typing import Any, Protocol, cast
 
 import torch
@@ -10,6 +11,7 @@ import torch
 from annotation.core import Json
 from annotation.core.child_messages import Summary
 from annotation.core.options import parse_options
+from annotation.files.general_vectors import GeneralVectors, general_vectors, is_japanese
 from annotation.files.word_vectors import Vectors
 from annotation.kinds.records import Prediction, Row
 from annotation.ml.checkpoints import Checkpoints
@@ -27,6 +29,12 @@ class Training:
     device: torch.device
     report: Report
     checkpoints: Checkpoints = field(default_factory=Checkpoints)
+    cache: Path | None = None
+    """The folder for the general word vectors. Without one, a model does without them."""
+
+    def general_vectors(self, texts: Sequence[str]) -> GeneralVectors | None:
+        """None for texts that are not Japanese."""
+        return general_vectors(self.cache) if self.cache and is_japanese(texts) else None
 
 
 class Model(torch.nn.Module):

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
@@ -19,13 +19,21 @@ class SnapshotFiles:
     dev: list[Row]
     labels: Json
     corpus: Path | None = None
+    unlabelled: list[Row] = field(default_factory=list)
+    """Texts of the train split that have no label yet."""
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         labels = json.loads((folder / "labels.json").read_text(encoding="utf-8"))
         train, dev = read_jsonl(folder / "train.jsonl"), read_jsonl(folder / "dev.jsonl")
-        corpus = folder / "corpus.jsonl"
-        return cls(train, dev, labels, corpus if corpus.exists() else None)
+        corpus, unlabelled = folder / "corpus.jsonl", folder / "unlabelled.jsonl"
+        return cls(
+            train,
+            dev,
+            labels,
+            corpus if corpus.exists() else None,
+            read_jsonl(unlabelled) if unlabelled.exists() else [],
+        )
 
     def dialogues(self) -> Iterator[list[Row]]:
         """The turns of each unlabelled dialogue, streamed."""

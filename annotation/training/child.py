@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from django.conf import settings
 from filelock import FileLock, Timeout
 
 from annotation.core.child_messages import Event, Request, Summary
@@ -34,7 +35,7 @@ def run_child(
 ) -> Summary:
     """Have the child do one request, pass on what it reports, and give its summary."""
     request_file, log_file = folder / "request.json", folder / "child.log"
-    request_file.write_text(json.dumps(request))
+    request_file.write_text(json.dumps({**request, "cache": str(settings.CACHE)}))
     # -P keeps a folder named `nlu` or `ranking` in the working directory from shadowing ours.
     command = [sys.executable, "-P", "-m", "annotation.ml.child", str(request_file)]
     environment = os.environ | ({"CUDA_VISIBLE_DEVICES": ""} if request.get("on_cpu") else {})

@@ -25,6 +25,7 @@ from annotation.projects.models import Project
 from annotation.quality.merging import training_verdicts
 from annotation.training.corpus import write_corpus
 from annotation.training.models import Snapshot
+from annotation.training.unlabelled import unlabelled_rows
 
 MIN_TRAINING_ITEMS = 20
 
@@ -58,6 +59,7 @@ def freeze(
                 else []
             )
             mask = choices_of(project).mask
+            unlabelled = list(unlabelled_rows(project, {row["text_digest"] for row in rows[TRAIN]}))
         if is_for_training:
             require_enough(len(rows[TRAIN]))
         dev_is_held_out = not rows[DEV]
@@ -71,6 +73,8 @@ def freeze(
                     spool.seek(row["offset"])
                     file.write(spool.readline())
     (folder / "labels.json").write_text(json.dumps(label_set))
+    if unlabelled:
+        write_jsonl(folder / "unlabelled.jsonl", unlabelled)
     dialogues = None
     if corpus:
         held_out = (
@@ -114,7 +118,7 @@ def _tokenised_rows(project: Project, progress: Progress, spool: IO[bytes]) -> d
         else:
             continue
         row = {"id": item.key, "group": item.group_digest, "labelled": is_labelled}
-        rows[item.split].append(row | {"offset": spool.tell()})
+        rows[item.split].append(row | {"offset": spool.tell(), "text_digest": item.text_digest})
         spool.write(to_line(row | example | kind.model_input(example)).encode())
     return rows
 

@@ -129,6 +129,7 @@ FAST = ModelSpec(
     params=FastParams,
     presets={"compact": {}},
     takes_vectors=True,
+    takes_unlabelled=True,
 )
 
 ACCURATE = ModelSpec(
@@ -140,6 +141,7 @@ ACCURATE = ModelSpec(
     trainer="nlu.ml.accurate",
     params=AccurateParams,
     presets={"compact": {}},
+    takes_unlabelled=True,
 )
 
 ATTENTION_RNN = ModelSpec(

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, replace
+from functools import partial
 
 import torch
 from torch import Tensor, nn
@@ -9,7 +10,7 @@ from torch.nn.functional import layer_norm
 
 from annotation.core import Json
 from annotation.core.child_messages import Summary
-from annotation.ml.encoder import Encoder, fetch_encoder
+from annotation.ml.encoder import Encoder, Pretrained, fetch_encoder
 from annotation.ml.loop import fit
 from annotation.ml.lstm import TwoWayLstm
 from annotation.ml.model import Model, Training
@@ -74,11 +75,18 @@ PARAMS = AccurateParams
 MODEL = EncoderTagger
 
 
+def _embed(pretrained: Pretrained, run: Training, rows: Sequence[Row]) -> Tensor:
+    encoder = Encoder(pretrained.config)
+    encoder.start_from(pretrained)
+    return encoder.to(run.device).embed_texts([row["text"] for row in rows], phase(run, 0, 0).report)
+
+
 def train(params: AccurateParams, run: Training) -> tuple[Model, Summary]:
     pretrained = fetch_encoder(params.encoder)  # first, so that a wrong name wastes no training
     run, labels = with_hints(run)
+    early = phase(run, 0, FAST_SHARE, curves=False)
     fast, _ = train_fast(
-        FastParams(epochs=params.fast_epochs), phase(run, 0, FAST_SHARE, curves=False), labels
+        FastParams(epochs=params.fast_epochs), early, labels, partial(_embed, pretrained, early)
     )
     config = {**fast.config, "fast": asdict(fast.params), "encoder": pretrained.config}
     batch_size = min(params.batch_size, max(SMALLEST_BATCH, len(run.snapshot.train) // STEPS))

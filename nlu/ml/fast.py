@@ -10,7 +10,9 @@ from torch.nn.functional import normalize
 
 from annotation.core import Json
 from annotation.core.child_messages import Summary
+from annotation.files.general_vectors import NO_ROW
 from annotation.files.word_vectors import Vectors
+from annotation.ml.lexicon import Lexicon
 from annotation.ml.loop import fit
 from annotation.ml.lstm import TwoWayLstm
 from annotation.ml.model import Model, Training
@@ -21,26 +23,31 @@ from nlu.domain.params import FAST, FastParams
 from nlu.domain.rows import Row
 from nlu.ml.bags import BagEmbedding, Bags, commonest
 from nlu.ml.features import word_features
-from nlu.ml.linear_tagger import LinearTagger, learn_linear_features
+from nlu.ml.linear_tagger import LinearTagger, learn_window_features
+from nlu.ml.scheme import Scheme
+from nlu.ml.spreading import Embed, train_classifier
 from nlu.ml.tagger import CRF_RATE, Tagger, Utterance, with_hints
 
 MOST_FEATURES = 30_000
 SPREAD = 0.03
+GENERAL_WEIGHT = 3.0
 ENOUGH_ITEMS = 1000
-LINEAR_SHARE = 0.15
-"""The linear tagger's share of the training time."""
+CLASSIFIER_SHARE, LINEAR_SHARE = 0.15, 0.3
+"""How far the training is when each of them has learnt."""
 
 
 class Words(NamedTuple):
     features: Bags
     vectors: tuple[int, ...]
+    general: list[int]
 
 
 class FastTagger(Tagger):
     params: FastParams
+    adviser: LinearTagger
     vectors: Tensor
 
-    def __init__(self, params: FastParams, config: Json, adviser: Tagger | None = None) -> None:
+    def __init__(self, params: FastParams, config: Json, adviser: LinearTagger | None = None) -> None:
         super().__init__(params, config, adviser or LinearTagger(config))
         # From a few hundred examples the linear model learns intents far better than the network does.
         self.intent_share = config["items"] / (config["items"] + ENOUGH_ITEMS) / 2
@@ -51,6 +58,8 @@ class FastTagger(Tagger):
         self.from_vectors = (
             nn.Linear(config["vector_size"], size, bias=False) if config["vector_words"] else None
         )
+        lexicon = self.adviser.lexicon
+        self.from_general = nn.Linear(lexicon.width, size, bias=False) if lexicon else None
         self.lstm = TwoWayLstm(size, params.hidden_size, layers=1, dropout=0)
         self.dropout = nn.Dropout(params.dropout)
         self.to_intent = nn.Linear(width, self.intent_count)
@@ -68,7 +77,13 @@ class FastTagger(Tagger):
         return rise_and_fall(done)
 
     def read(self, row: Row) -> Words:
-        return Words(self.features.encode(word_features(row)), self.vocabulary.encode(row["words"]))
+        lexicon = self.adviser.lexicon
+        general = lexicon.encode(row["words"], row["grammar"]).tolist() if lexicon else []
+        return Words(
+            self.features.encode(word_features(row)),
+            self.vocabulary.encode(row["words"]),
+            general or [NO_ROW],
+        )
 
     def forward(self, batch: Sequence[Words]) -> tuple[Tensor, Tensor]:
         return self._tag(*self._embed(batch))
@@ -91,6 +106,9 @@ class FastTagger(Tagger):
             words = words + self.from_vectors(
                 self.vectors[pad([each.vectors for each in batch], self.device)]
             )
+        if self.adviser.lexicon and self.from_general:
+            general = self.adviser.lexicon(pad([each.general for each in batch], self.device))
+            words = words + GENERAL_WEIGHT * self.from_general(self.dropout(general))
         if self.training:
             words = words * (torch.rand_like(words[..., :1]) >= self.params.word_dropout)
         return words, torch.tensor([len(each.vectors) for each in batch], device=self.device)
@@ -111,18 +129,27 @@ def train(params: FastParams, run: Training) -> tuple[Model, Summary]:
     return train_fast(params, *with_hints(run))
 
 
-def train_fast(params: FastParams, run: Training, labels: Json) -> tuple[FastTagger, Summary]:
+def train_fast(
+    params: FastParams, run: Training, labels: Json, embed: Embed | None = None
+) -> tuple[FastTagger, Summary]:
     rows = run.snapshot.train
+    lexicon = Lexicon.of(run.general_vectors([row["text"] for row in rows]))
+    scheme = Scheme(labels["intents"], labels["slots"])
+    classifier, curve = train_classifier(phase(run, 0, CLASSIFIER_SHARE), scheme, lexicon, embed)
     config = {
         **labels,
         "items": len(rows),
-        **learn_linear_features(rows),
+        "general": lexicon and lexicon.shape,
+        "intent_features": classifier.names,
+        "intent_curve": curve,
+        "window_features": learn_window_features(rows),
         "word_features": commonest((bag for row in rows for bag in word_features(row)), MOST_FEATURES),
         "vector_words": run.vectors.words if run.vectors else [],
         "vector_size": run.vectors.table.shape[1] if run.vectors else 0,
     }
     linear = LinearTagger(config)
-    fit(linear, phase(run, 0, LINEAR_SHARE, curves=False))
+    linear.to_intent = classifier
+    fit(linear, phase(run, CLASSIFIER_SHARE, LINEAR_SHARE, curves=False))
     network = FastTagger(params, config, linear)
     if run.vectors:
         network.start_from(run.vectors)

@@ -52,6 +52,17 @@ def utterance_features(row: Row) -> list[str]:
     return list(dict.fromkeys(features))
 
 
+def intent_features(row: Row) -> list[str]:
+    """With repeats. They need no hints, so an unlabelled text has them as a labelled one does."""
+    lemmas = [lemma for _, lemma, _ in row["grammar"]]
+    text = EDGE + "".join(f" {word} " if word.isascii() else word for word in row["words"]).strip() + EDGE
+    return [
+        *_grams("", text, (3,) if text.isascii() else (1, 2)),
+        *(f"lemma {lemma}" for lemma in lemmas),
+        *(f"lemmas {one} {other}" for one, other in pairwise([EDGE, *lemmas, EDGE])),
+    ]
+
+
 @lru_cache(maxsize=50_000)
 def _describe(word: str, part_of_speech: str, lemma: str, reading: str) -> tuple[str, ...]:
     levels = part_of_speech.split("-")

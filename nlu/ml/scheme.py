@@ -56,15 +56,19 @@ class Scheme:
         confidence = np.exp(likelihood + (intents.max() if self.intents else 0))
         return _prediction(intent, spans, float(confidence), np.exp(intents) if self.intents else np.ones(1))
 
-    def choose(self, tokens: Offsets, intents: np.ndarray, marginals: np.ndarray) -> Prediction:
-        """The likeliest intent, then the likely spans that it allows, from a CRF's probabilities."""
+    def choose(self, tokens: Offsets, intents: np.ndarray, marginals: np.ndarray, sure: float) -> Prediction:
+        """The likeliest intent, then the likely spans that it allows, from a CRF's probabilities.
+
+        `sure` is the chance that this intent is right.
+        """
         intent, allowed = self._likeliest(intents)
         chances, labels, spans = marginals[: len(tokens), 0].copy(), list(self.slots), []
         for chance, first, last, slot in likely_spans(marginals[: len(tokens)] * allowed):
             spans.append(Span(tokens[first][0], tokens[last][1], labels[slot]))
             chances[first : last + 1] = [chance] + [1] * (last - first)
-        confidence = min(1.0, float(intents.max() * chances.prod()))
-        return _prediction(intent, spans, confidence, intents)
+        confidence = min(1.0, float(sure * chances.prod()))
+        others = np.sort(intents)[:-1] * (1 - sure) / max(1 - intents.max(), 1e-6)
+        return _prediction(intent, spans, confidence, np.append(others.clip(max=min(sure, 1 - sure)), sure))
 
     def against(self, row: Row, intents: np.ndarray, marginals: np.ndarray) -> dict[str, float]:
         """For each part of the row's label, the model's chance of being right if either it or the label is.

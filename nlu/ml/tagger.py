@@ -10,6 +10,7 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from annotation.core import Json
+from annotation.ml.confidence import confidence
 from annotation.ml.model import Training
 from annotation.ml.network import Network
 from annotation.ml.vocabulary import pad
@@ -35,6 +36,14 @@ class Tagging(NamedTuple):
     share: float
     crf: Crf
     scores: Tensor
+
+
+class Opinions(NamedTuple):
+    logits: Tensor
+    """Of the intents, as the whole panel sees them."""
+    taggings: list[Tagging]
+    first: Tensor
+    """The logits of the first member alone, the only ones that cross-validation has calibrated."""
 
 
 class Tagger(Network[Utterance]):
@@ -80,7 +89,9 @@ class Tagger(Network[Utterance]):
         return (loss + self.crf.loss(scores, self._present(batch), intents, tags)) / len(batch)
 
     def predict_batch(self, batch: Sequence[Utterance]) -> list[Prediction]:
-        logits, taggings = self._opinions([each.row for each in batch], [each.inputs for each in batch])
+        logits, taggings, first = self._opinions(
+            [each.row for each in batch], [each.inputs for each in batch]
+        )
         intents, present = logits.softmax(-1), self._present(batch)
         # Slots are often right though the intent is wrong, so they are weighed over the likeliest few.
         top, likely = logits.topk(min(LIKELY_INTENTS, self.intent_count))
@@ -89,11 +100,19 @@ class Tagger(Network[Utterance]):
             for share, crf, scores in taggings
             for weight, intent in zip(top.softmax(-1).T, likely.T, strict=True)
         ]
-        found = zip(batch, intents.cpu().numpy(), torch.stack(votes).sum(0).cpu().numpy(), strict=True)
-        return [self._predict(each.row, intent, tags) for each, intent, tags in found]
+        found = zip(
+            batch,
+            intents.cpu().numpy(),
+            torch.stack(votes).sum(0).cpu().numpy(),
+            first.cpu().numpy(),
+            strict=True,
+        )
+        return [self._predict(each.row, *opinions) for each, *opinions in found]
 
-    def _predict(self, row: Row, intents: np.ndarray, marginals: np.ndarray) -> Prediction:
-        prediction = self.scheme.choose(row["tokens"], intents, marginals)
+    def _predict(self, row: Row, intents: np.ndarray, marginals: np.ndarray, first: np.ndarray) -> Prediction:
+        curve = self.config.get("intent_curve")  # a model that 0.2 stored has none
+        sure = confidence(first.tolist(), curve) if curve else float(intents.max())
+        prediction = self.scheme.choose(row["tokens"], intents, marginals, sure)
         if row.get("check"):
             prediction["against"] = self.scheme.against(row, intents, marginals)
         return prediction
@@ -101,14 +120,15 @@ class Tagger(Network[Utterance]):
     def score(self, rows: Sequence[Row], predictions: Sequence[Prediction]) -> float:
         return dev_score(rows, predictions)
 
-    def _opinions(self, rows: list[Row], inputs: list[Any]) -> tuple[Tensor, list[Tagging]]:
-        """The intents' logits as the whole panel sees them, and each member's scores for the tags."""
+    def _opinions(self, rows: list[Row], inputs: list[Any]) -> Opinions:
         logits, scores = self(inputs)
         if not self.adviser:
-            return logits, [Tagging(1.0, self.crf, scores)]
-        advice, taggings = self.adviser._opinions(rows, [self.adviser.read(row) for row in rows])
+            return Opinions(logits, [Tagging(1.0, self.crf, scores)], logits)
+        advice, taggings, first = self.adviser._opinions(rows, [self.adviser.read(row) for row in rows])
         halved = [each._replace(share=each.share / 2) for each in taggings]
-        return advice.lerp(logits, self.intent_share), [Tagging(0.5, self.crf, scores), *halved]
+        return Opinions(
+            advice.lerp(logits, self.intent_share), [Tagging(0.5, self.crf, scores), *halved], first
+        )
 
     def _present(self, batch: Sequence[Utterance]) -> Tensor:
         return pad([[1] * len(each.tags) for each in batch], self.device).bool()

@@ -6,13 +6,13 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from annotation.core.child_messages import Summary
+from annotation.ml.confidence import UNFITTED, confidence, fit_curve
 from annotation.ml.loop import fit
 from annotation.ml.model import Model, Training, predict
 from annotation.ml.network import Example, Network
 from annotation.ml.phases import phase
 from ranking.domain.rows import Row
 from ranking.domain.types import Prediction
-from ranking.ml.confidence import UNFITTED, confidence, fit_curve
 from ranking.ml.losses import pair_accuracy
 
 

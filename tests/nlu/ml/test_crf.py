@@ -63,6 +63,6 @@ def test_a_span_under_even_odds_is_kept_but_not_one_that_overlaps_a_likelier():
 def test_the_intent_decides_which_spans_may_be_chosen(intents, label, confidence):
     scheme = Scheme(["go", "forecast"], {"to": ["go"], "date": []})
     marginals = np.array([[0, 0.6, 0, 0.4, 0], [0, 0, 0.6, 0, 0.4]])
-    chosen = scheme.choose([[0, 2], [2, 3]], np.array(intents), marginals)
+    chosen = scheme.choose([[0, 2], [2, 3]], np.array(intents), marginals, max(intents))
     assert chosen["slots"] == [{"start": 0, "end": 3, "label": label}]
     assert chosen["confidence"] == pytest.approx(confidence)

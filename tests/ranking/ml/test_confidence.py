@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from ranking.ml.confidence import confidence, fit_curve
+from annotation.ml.confidence import confidence, fit_curve
 
 
 @pytest.mark.parametrize("length", [1, 5])

@@ -1,4 +1,4 @@
-"""From scores on any scale to the chance that the top candidate is correct."""
+"""From scores on any scale to the chance that the top one, of candidates or of intents, is right."""
 
 from collections.abc import Sequence
 from typing import TypedDict
