@@ -2,7 +2,7 @@
 
 from django.urls import URLPattern, path
 
-from annotation.web.pages import data, downloads, uploads
+from annotation.web.pages import data, downloads, editing, uploads
 
 IN_PROJECT: list[URLPattern] = [
     path("data/", data.data, name="data"),
@@ -11,4 +11,6 @@ IN_PROJECT: list[URLPattern] = [
     path("data/example/", downloads.example_table, name="example-table"),
     path("data/download/", downloads.download, name="download"),
     path("data/download/<int:pk>/", downloads.exported, name="exported"),
+    path("items/new/", editing.add_item, name="add-item"),
+    path("items/<int:pk>/edit/", editing.edit_item, name="edit-item"),
 ]

@@ -57,6 +57,9 @@ def request_for(name, project, get, pk):
         "items_correct": {
             "label": {"intent": "Weather"} if project.kind_name == "nlu" else {"grades": {"r0": "O"}}
         },
+        "editing_add_item": record | {"id": "by-hand"},
+        "editing_edit": {"meta": {"checked": True}},
+        "editing_add_candidate": {"text": "足した返事"},
         "bulk_preview": {"action": "review", "filter": "split=test"},
         "bulk_act": {"action": "review", "filter": "split=test"},
         "gold_change_rules": {"rules": {}},

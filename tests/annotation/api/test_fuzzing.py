@@ -40,7 +40,13 @@ CHECKS = [
 LAST = ["judges_remove", "upkeep_anonymise", "runs_remove", "vectors_remove", "upkeep_delete_project"]
 JUDGES = "all_judges start endpoints preview one agreement judgments remove"
 NOT_OF_KIND = {
-    "nlu": {*(f"judges_{name}" for name in JUDGES.split()), "imports_mine", "systems_board", "systems_plan"},
+    "nlu": {
+        *(f"judges_{name}" for name in JUDGES.split()),
+        "imports_mine",
+        "editing_add_candidate",
+        "systems_board",
+        "systems_plan",
+    },
     # A preview needs an endpoint, which tests/ranking/judges gives it.
     # A plan needs a pilot with systems, which tests/ranking/test_leaderboard.py gives it.
     "ranking": {

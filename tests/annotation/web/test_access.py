@@ -35,6 +35,7 @@ EXPECTED = [
         """settings delete-project anonymise-member people suspend-member revoke-invitation cancel-job
         quality member-quality reject-member gold make-gold privacy
         campaigns new-campaign campaign edit-campaign open-campaign pay-sheet crowd-worker
+        edit-item add-item api-item-texts api-item-candidates
         data upload undo-import example-table download exported
         runs new-run run examples compare curve outside delete-run delete-vectors method
         studies study cancel-study vectors vector-set playground live roll-back promote bundle
