@@ -11,6 +11,7 @@ from annotation.api import (
     exports,
     gold,
     imports,
+    inconsistencies,
     inference,
     items,
     jobs,
@@ -67,6 +68,9 @@ urlpatterns = [
     resource(f"{P}/changes/<int:pk>/undo/", "undo-change", post=changes.undo),
     resource(f"{P}/bulk/", "bulk", post=bulk.act),
     resource(f"{P}/bulk/preview/", "bulk-preview", post=bulk.preview),
+    resource(
+        f"{P}/inconsistencies/", "inconsistencies", get=inconsistencies.groups, post=inconsistencies.settle
+    ),
     resource(f"{P}/jobs/", "jobs", get=jobs.all_jobs),
     resource(f"{P}/jobs/<int:pk>/", "job", get=jobs.one),
     resource(f"{P}/jobs/<int:pk>/cancel/", "cancel-job", post=jobs.cancel),

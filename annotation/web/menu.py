@@ -40,6 +40,7 @@ PAGES = [
     Page(Section.PROJECT, "campaigns", gettext_noop("Campaigns"), tab="crowd"),
     Page(Section.PROJECT, "settings", gettext_noop("Settings")),
     Page(Section.DATA, "items", gettext_noop("Items"), Role.REVIEWER),
+    Page(Section.DATA, "inconsistencies", gettext_noop("Inconsistencies"), Role.REVIEWER),
     Page(Section.DATA, "data", gettext_noop("Import and export")),
     Page(Section.DATA, "changes", gettext_noop("Changes"), Role.REVIEWER),
     Page(Section.DATA, "privacy", gettext_noop("Personal details")),

@@ -62,6 +62,11 @@ def request_for(name, project, get, pk):
         "editing_add_candidate": {"text": "足した返事"},
         "bulk_preview": {"action": "review", "filter": "split=test"},
         "bulk_act": {"action": "review", "filter": "split=test"},
+        "inconsistencies_settle": lambda: {
+            "sort": "leaks",
+            "id": str(first("inconsistencies/?sort=leaks", "results", lambda group: group["id"])),
+            "choice": "withdraw-test",
+        },
         "gold_change_rules": {"rules": {}},
         "privacy_act": {"action": "allow", "items": [project.items.earliest("pk").pk]},
         "privacy_choose": {"action": "allow", "texts": ["@someone"]},

@@ -166,6 +166,7 @@ def fuzzer(request, load, train, annotator, tmp_path, own_files, predictor, loop
     for model in [("fast", "--set", "epochs=1") if request.param == "nlu" else ("random",)] * 2:
         project.promotions.create(run=train(*model), fallback=project.promotions.first())
     torch.set_flush_denormal(False)  # a training sets it, and Hypothesis cannot draw floats under it
+    load([plain("twin") | {"id": f"twin-{split}", "split": split} for split in ("train", "test")])
     load([plain(f"open{number}") for number in range(8)], "--split", "train")
     user = annotator(project, "rin", "researcher").user
     annotator(project, "colleague")

@@ -27,7 +27,7 @@ EXPECTED = [
         {"reviewer", "researcher"},
         """items item decide review edit-final doubts
         api-items api-item api-review api-decision api-flags api-doubts api-answer-to-edit api-decide
-        api-label-to-edit api-edit-label item-row api-item-label
+        api-label-to-edit api-edit-label item-row api-item-label inconsistencies api-inconsistencies
         bulk changes change undo-change api-changes api-change api-undo-change api-bulk api-bulk-preview""",
     ),
     (
