@@ -12,6 +12,7 @@ x-marubatsu: &marubatsu
     PREDICTOR_URL: http://predictor:8001
     KEEP: ${KEEP:-28}
     SPARE_GB: ${SPARE_GB:-2}
+  env_file: [{path: llm.env, required: false}] # the language models that may judge
   # They share the stored files and the secret key through it.
   volumes: ["home:/data"]
   depends_on:
