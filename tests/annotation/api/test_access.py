@@ -22,6 +22,13 @@ REVIEWERS = {
     "DELETE flags",
     "GET doubts",
     "PATCH item-label",
+    "POST bulk",
+    "POST bulk-preview",
+    "GET changes",
+    "GET change",
+    "POST undo-change",
+    "GET inconsistencies",
+    "POST inconsistencies",
 }
 
 
