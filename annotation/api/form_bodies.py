@@ -72,7 +72,11 @@ def fields_of(
                 is_optional = optional if isinstance(optional, bool) else name in optional
                 names[renamed.get(name, name)] = name
                 added[renamed.get(name, name)] = _declare(form, name, field, is_optional)
-        made = create_model(body.__name__, __base__=body, __doc__=body.__doc__, **added)
+        # It has no source in which pydantic could find docstrings, and the search takes seconds.
+        config = {"use_attribute_docstrings": False}
+        made = create_model(
+            body.__name__, __base__=body, __doc__=body.__doc__, __cls_kwargs__=config, **added
+        )
         made.form_names = names
         return made
 
