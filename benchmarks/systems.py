@@ -243,7 +243,7 @@ def usual_error(study: Study, contexts: int, random: Random) -> float:
 
 
 def shares_needed(studies: list[Study], sizes: Sequence[int], replays: int) -> Iterator[str]:
-    """A row for each design. The votes that match an error are read off between the budgets that were tried."""
+    """A row for each design. The votes that match an error are read off between the budgets tried."""
     random = np.random.default_rng(2023)
     usual = [
         np.mean([usual_error(each, size, random) for each in studies for _ in range(5 * replays)])

@@ -102,7 +102,7 @@ def _method(board: Board) -> Table:
     rows += [
         [_("Intervals"), _("95%, by the jackknife over dialogues")],
         [_("Tests"), _("Two-sided t tests over dialogues, paired where contexts are shared")],
-        [_("Correction"), _("Holm's, for the number of pairs")],
+        [_("Correction for several tests"), _("Holm's, for the number of pairs")],
     ]
     if board["judge"]:
         rows.append(

@@ -7,13 +7,14 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from annotation.projects.models import Item
+from annotation.crowd import campaigns
+from annotation.quality import reviewing
 from annotation.quality.reconfiguring import save_settings
 from annotation.work import seats
-from annotation.work.marks import mark_changed
 from annotation.work.models import Assignment, SeatState
 from annotation.work.rejecting import set_rejected
 from ranking.systems import sampling
+from tests.annotation.crowd.steps import Stranger
 from tests.samples import context, votes
 
 
@@ -21,18 +22,14 @@ def compared(key="c1", systems="ab", **more):
     return context(key, [{"system": name, "text": f"{name}の返事"} for name in systems], **more)
 
 
-def add(project, *candidates, key="c1"):
-    """As an import adds them."""
-    item = project.items.get(key=key)
-    said, _ = project.kind.parse({"context": item.content["context"], "candidates": list(candidates)})
-    row = Item.objects.filter(pk=item.pk)
-    row.update(content=project.kind.parts.extend(item.content, said, False).content, needs_answers=True)
-    mark_changed(project, row)
-    seats.reconcile(project, [item.pk])
+@pytest.fixture
+def add(load):
+    return lambda *candidates, key="c1": load([context(key) | {"candidates": list(candidates)}])
 
 
-def late(project, name="e", key="c1"):
-    add(project, {"system": name, "text": f"{name}の返事"}, key=key)
+@pytest.fixture
+def late(add):
+    return lambda name="e", key="c1": add({"system": name, "text": f"{name}の返事"}, key=key)
 
 
 def texts(work):
@@ -90,7 +87,7 @@ def test_a_reviewer_cannot_tell_the_system_by_place_or_id(load, annotator):
     assert len({candidate["id"] for each in shown for candidate in each}) == 24
 
 
-def test_the_same_reply_is_graded_once_and_counts_for_both(load, annotator, export):
+def test_the_same_reply_is_graded_once_and_counts_for_both(load, add, annotator, export):
     same = [
         {"system": "a", "text": "はい"},
         {"system": "b", "text": "いいえ"},
@@ -98,7 +95,7 @@ def test_the_same_reply_is_graded_once_and_counts_for_both(load, annotator, expo
     ]
     project = load([context("c1", same)], "--overlap", 1)
     assert texts(do(annotator(project, "x"), "O")) == ["いいえ", "はい"]
-    add(project, {"system": "d", "text": "はい"})
+    add({"system": "d", "text": "はい"})
     assert open_seats(project) == 0
     assert [each["score"] for each in export()[0]["candidates"]] == [10] * 4
     [item] = project.items.all()
@@ -106,12 +103,12 @@ def test_the_same_reply_is_graded_once_and_counts_for_both(load, annotator, expo
     assert len(project.kind.consensus.observe(judgments).units) == 2
 
 
-def test_a_late_system_goes_to_those_who_graded_the_others(load, annotator, export):
+def test_a_late_system_goes_to_those_who_graded_the_others(load, late, annotator, export):
     project = load([compared()])
     people = [annotator(project, name) for name in "xyz"]
     for person in people:
         do(person, "O")
-    late(project)
+    late()
     assert open_seats(project) == 3
     assert [texts(do(person)) for person in people] == [["eの返事"]] * 3
     assert open_seats(project) == 0 and people[0].work()["reason"] == "finished"
@@ -120,12 +117,12 @@ def test_a_late_system_goes_to_those_who_graded_the_others(load, annotator, expo
     assert [each["score"] for each in record["candidates"]] == [10, 10, -10]
 
 
-def test_a_system_that_comes_halfway_costs_no_more_seats_than_it_lacks_votes(load, annotator, export):
+def test_a_system_that_comes_halfway_costs_no_more_seats_than_it_lacks_votes(load, late, annotator, export):
     project = load([compared()])
     x, y, z = (annotator(project, name) for name in "xyz")
     do(x)
     held = y.work()
-    late(project)
+    late()
     assert open_seats(project) == 3
     assert len(texts(do(z))) == 3
     assert texts(y.grade(held, "XX").json()["next"]) == ["eの返事"]
@@ -133,13 +130,13 @@ def test_a_system_that_comes_halfway_costs_no_more_seats_than_it_lacks_votes(loa
     assert voters(export()[0]) == ["xyz"] * 3 and open_seats(project) == 0
 
 
-def test_no_one_is_offered_an_item_with_nothing_left_for_them(load, annotator):
+def test_no_one_is_offered_an_item_with_nothing_left_for_them(load, late, annotator):
     project = load([compared()], "--overlap", 1)
     x, y = annotator(project, "x"), annotator(project, "y")
     do(x)
-    late(project)
+    late()
     do(y)
-    late(project, "f")
+    late("f")
     set_rejected(y.member, True)
     assert texts(do(x)) == ["eの返事", "fの返事"]
     assert x.work()["assignment"] is None
@@ -151,29 +148,29 @@ def test_imported_votes_leave_seats_for_the_replies_that_lack_them(load, annotat
     assert texts(annotator(project, "x").work()) == ["返事1"]
 
 
-def test_a_late_candidate_without_a_system_gets_its_votes_too(load, annotator, export):
+def test_a_late_candidate_without_a_system_gets_its_votes_too(load, add, annotator, export):
     project = load([context("c1", 2)], "--overlap", 1)
     x = annotator(project, "x")
     do(x, "O")
-    add(project, {"text": "後から"})
+    add({"text": "後から"})
     assert texts(do(x)) == ["後から"]
     [record] = export()
     assert voters(record) == ["x"] * 3 and "late" not in record["candidates"][2]
 
 
-def test_a_late_answer_counts_only_where_all_its_replies_still_lack_votes(load, annotator):
+def test_a_late_answer_counts_only_where_all_its_replies_still_lack_votes(load, late, annotator):
     project = load([compared()], "--overlap", 1)
     x, y = annotator(project, "x"), annotator(project, "y")
     slow = x.work()
     Assignment.objects.filter(pk=slow["assignment"]).update(expires_at=timezone.now() - timedelta(hours=1))
     do(y)
-    late(project)
+    late()
     assert texts(x.grade(slow, "XX").json()["next"]) == ["eの返事"]
     assert Assignment.objects.get(pk=slow["assignment"]).state == SeatState.SURPLUS
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_every_reply_ends_with_its_votes_whatever_the_order_of_events(load, annotator, export, seed):
+def test_every_reply_ends_with_its_votes_whatever_the_order_of_events(load, late, annotator, export, seed):
     chance, project = random.Random(seed), load([compared("c1"), compared("c2")], "--overlap", 2)
     people, coming, seen = [annotator(project, name) for name in "xyz"], list("efg"), Counter()
 
@@ -186,7 +183,7 @@ def test_every_reply_ends_with_its_votes_whatever_the_order_of_events(load, anno
     for _ in range(14):
         step = chance.random()
         if step < 0.25 and coming:
-            late(project, coming.pop(), chance.choice(["c1", "c2"]))
+            late(coming.pop(), chance.choice(["c1", "c2"]))
         elif step < 0.4:
             project.assignments.filter(state=SeatState.LEASED).update(expires_at=timezone.now())
         else:
@@ -214,7 +211,7 @@ def test_without_systems_the_design_spares_dev_and_test(load):
 
 
 def test_each_person_gets_the_systems_evenly_and_in_a_drawn_order(load, annotator):
-    project = load([compared(f"{number}", "abc"[number // 15]) for number in range(45)], "--overlap", 1)
+    project = load([compared(f"{number}", "1b3"[number // 15]) for number in range(45)], "--overlap", 1)
     people = [annotator(project, name) for name in "xyz"]
     got = [[], [], []]
     for _ in range(6):
@@ -233,3 +230,56 @@ def test_votes_on_a_picked_item_are_no_part_of_the_random_sample(load, annotator
     for person in [annotator(project, name) for name in "xy"]:
         do(person), do(person)
     assert sampling.picked_votes(project) == {project.items.get(key="c2").pk: {"x", "y"}}
+
+
+def test_a_reviewer_who_settles_the_late_reply_keeps_what_was_decided_before(load, late, annotator, export):
+    project = load([compared()])
+    x, reviewer = annotator(project, "x"), annotator(project, "r", "reviewer").member
+    do(x, "O")
+    item = project.items.get()
+    reviewing.decide(item, reviewer, {"grades": {"r0": "T"}})
+    assert texts(do(annotator(project, "y"))) == ["bの返事"]
+    late()
+    reviewing.decide(project.items.get(), reviewer, {"grades": {"r2": "X"}})
+    assert [each.get("score") for each in export()[0]["candidates"]] == [-5, None, -10]
+    assert open_seats(project) == 1
+
+
+def test_a_hired_worker_is_paid_for_the_late_reply_once_and_within_the_budget(load, late):
+    project = load([compared("c1"), compared("c2")], "--overlap", 1)
+    terms = {"items_per_worker": 9, "rate": 5, "budget": 15, "last_day": timezone.now().date()}
+    campaign = project.campaigns.create(name="c", consent_text="同意", **terms)
+    campaigns.set_open(campaign, True)
+    worker = Stranger(campaign, "w")
+
+    def finish():
+        sizes = []
+        while (work := worker.work())["assignment"]:
+            sizes.append(len(work["item"]["candidates"]))
+            for _ in range(2):  # the second is an edit
+                worker.send(work, answer={"grades": {each["id"]: "X" for each in work["item"]["candidates"]}})
+        return sizes
+
+    assert finish() == [2, 2]
+    late(key="c1"), late(key="c2")
+    assert finish() == [1]
+    assert (project.campaigns.get().spent, open_seats(project)) == (15, 1)
+
+
+def test_the_projects_own_export_adds_nothing_after_a_late_system(load, late, annotator, export):
+    project = load([compared()], "--overlap", 1)
+    x = annotator(project, "x")
+    do(x, "O"), late(), do(x)
+    before = export()
+    assert load(before).report["answers"] == 0 and export() == before
+    assert open_seats(load(before, "--overlap", 1, slug="q")) == 0 and export(slug="q") == before
+
+
+def test_undoing_a_late_import_closes_its_seats_and_no_one_grades_again(load, add, annotator, command):
+    project = load([context("c1", 2)], "--overlap", 2)
+    x = annotator(project, "x")
+    do(x, "O")
+    add({"text": "後から"})
+    assert open_seats(project) == 2
+    command("imports", "p", "--undo", project.imports.latest("pk").pk)
+    assert open_seats(project) == 1 and x.work()["assignment"] is None

@@ -18,7 +18,6 @@ from ranking.judges.llm.endpoints import Endpoint
 from ranking.judges.llm.prompts import Message
 
 RETRIES = 5
-TIMEOUT = httpx2.Timeout(120, connect=10)
 _ABOUT_ONE_REQUEST = (400, 413, 422)  # too long for the model, or filtered
 _KEPT_HEADERS = ("host", "accept", "accept-encoding", "content-length", "content-type", "user-agent")
 
@@ -62,7 +61,7 @@ class Client:
             base_url=str(self._settings.url),
             api_key="unused",  # `_sign` adds the real one, so the package has none to log
             http_client=http,
-            timeout=TIMEOUT,
+            timeout=httpx2.Timeout(self._settings.timeout, connect=10),
             max_retries=RETRIES,
             on_retry=lambda retry: self._hold(retry.planned_delay),
         )

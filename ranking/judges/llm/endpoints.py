@@ -19,6 +19,7 @@ class Variables(BaseModel):
     key: str = Field("", pattern=r"^[!-~]*$", repr=False)
     per_minute: float = Field(0, ge=0, allow_inf_nan=False)
     parallel: int = Field(1, ge=1, le=64)
+    timeout: float = Field(120, gt=0, le=3600)
     proxy: HttpUrl | None = Field(None, repr=False)
     options: Json[dict[str, JsonValue]] = {"temperature": 0, "max_tokens": 16}
 

@@ -61,10 +61,13 @@ def write_prompt(project: Project) -> Prompt:
 
 
 def _examples(project: Project) -> list[Example]:
-    """From training gold only, with the grades in turn, so that none is taught as the usual one."""
+    """From training gold only. The shortest are taken, since every request pays for them.
+
+    The grades come in turn, so that none is taught as the usual one.
+    """
     by_grade: dict[str, dict[str, Example]] = {grade: {} for grade in GRADES}
     gold = sendable(project).filter(split=TRAIN, gold__isnull=False).select_related("gold").order_by("pk")
-    for item in gold:
+    for item in sorted(gold, key=lambda item: sum(len(turn["text"]) for turn in item.content["context"])):
         for key, digest in digests(item).items():
             if grade := item.gold.value["grades"].get(key):
                 example: Example = {"item": item.pk, "candidate": key, "digest": digest, "grade": grade}

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from django.core.management import CommandError
+from django.core.management import CommandError, call_command
 
 from annotation.audit.models import AuditEntry
 from annotation.jobs.attempts import Progress
@@ -99,6 +99,21 @@ def test_judgments_leave_with_their_import_and_their_project(project, load, judg
     deleting.delete(project, None)
     deleting.purge(deleting.begin_purge(project.deletion, None, foreground=True), Progress())
     assert not Judge.objects.exists() and not Judgment.objects.exists()
+
+
+def test_a_copy_of_what_a_judge_was_taught_is_taught_too(load, judge_file):
+    project = load([context("c1"), context("c1") | {"id": "copy"}, context("c2")])
+    judge_file([{"id": "c1", "grades": {"r0": "O"}, "trained_on": True}])
+    assert taught_items(Judge.objects.get()) == {item.pk for item in project.items.exclude(key="c2")}
+
+
+def test_judges_come_back_from_a_backup(transactional_db, own_files, project, judge_file, exported, command):
+    judge_file([LINES[0] | {"trained_on": True}, LINES[1]])
+    before, path = exported(), own_files.with_name("backup.zip")
+    command("backup", path)
+    call_command("flush", interactive=False)
+    command("restore", path)
+    assert exported() == before and len(before) == 2
 
 
 def test_a_run_scores_every_reply_and_names_what_it_learnt_from(load, train, command):  # noqa: F811

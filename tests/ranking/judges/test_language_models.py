@@ -11,6 +11,7 @@ from django.core.management import CommandError
 from django.db import connections
 
 from annotation.audit.models import AuditEntry
+from annotation.corrections.editing import edit_item
 from annotation.jobs import queueing
 from annotation.jobs.attempts import Progress, Stopped
 from annotation.jobs.models import Job
@@ -232,13 +233,33 @@ def test_a_failed_job_keeps_what_it_paid_for_and_goes_on(load, llm, ask, failure
     assert llm.replies == ["返事0", *["返事1"] * (attempts + 1), "返事2"]
 
 
-def test_an_endpoint_that_hangs_up_gives_no_judgment(load, llm, ask, monkeypatch):
+def test_an_endpoint_that_stays_silent_gives_no_judgment(load, llm, ask, monkeypatch):
     load([context()])
     monkeypatch.setattr("ranking.judges.llm.client.RETRIES", 0)
-    llm.answer = lambda reply: (200, {"Content-Length": 99}, "{")
+    given_up = threading.Event()
+    llm.set(TIMEOUT="0.05")
+    llm.answer = lambda reply: given_up.wait(30) and "O"
     with pytest.raises(CommandError, match="does not answer"):
         ask()
+    given_up.set()
     assert not Judgment.objects.exists()
+
+
+def test_a_late_system_and_an_edit_pay_only_for_their_own_replies(load, llm, ask, exported, command):
+    def written(**texts):
+        return context("c1", [{"id": name, "system": name, "text": text} for name, text in texts.items()])
+
+    project = load([written(a="はい", b="いいえ")])
+    ask()
+    load([written(c="たぶん", d="はい")])
+    assert (ask()["judged"], llm.replies) == (4, ["はい", "いいえ", "たぶん"])
+
+    change = edit_item(project.items.get(), None, {"reply-1": "ちがう"})
+    assert list(exported()[0]["grades"]) == ["a", "c", "d"]
+    command("changes", "p", "--undo", change.pk)
+    assert ask("--dry-run")["requests"] == 0
+    edit_item(project.items.get(), None, {"turn-0": "別の話題"})
+    assert exported() == [] and ask("--dry-run")["requests"] == 3
 
 
 def test_a_cancelled_job_keeps_the_answers_under_way(load, llm, ask):
