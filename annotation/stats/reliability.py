@@ -1,6 +1,6 @@
 """Weighing votes by how reliable each person proves (Dawid and Skene, 1979).
 
-crowd-kit infers the true labels. Its view of a person who gave a handful of votes is far too sure, and one
+Their method infers the true labels. Its view of a person who gave a handful of votes is far too sure, and one
 such vote could veto any number of others. So each person's record against those labels is first drawn
 towards everyone's, and the votes are weighed by that.
 """
@@ -20,7 +20,8 @@ ROUNDS = 3
 TRUST_SKILL_AFTER, TRUST_TABLE_AFTER = 10, 30
 """With fewer votes (for a table: on each true label), everyone's record outweighs a person's own."""
 MOST_CELLS = 3_000_000
-"""crowd-kit holds several tables of votes × labels, so it gets a large project in parts."""
+"""The method holds several tables of votes × labels, so it gets a large project in parts."""
+_NEVER = 1e-10  # in place of 0, which has no logarithm
 
 
 class _Ballots:
@@ -39,18 +40,37 @@ class _Ballots:
 
     def with_truths(self) -> Iterator[tuple[NDArray, NDArray, NDArray]]:
         """For each vote: its person, its label, and the chance of each label being the true one."""
-        # These take seconds to load, and every process imports this module.
-        from crowdkit.aggregation import DawidSkene
-        from pandas import DataFrame
-
         units = self.rows[:, 0]
         starts = np.searchsorted(units, units[:: MOST_CELLS // max(1, len(self.labels))])
         for start, end in pairwise(np.unique([*starts, len(units)])):
-            part = self.rows[start:end]
-            table = DataFrame(part, columns=["task", "worker", "label"])
-            truths = DawidSkene(n_iter=ROUNDS, tol=-np.inf).fit_predict_proba(table)
-            by_vote = truths.reindex(index=part[:, 0], columns=range(len(self.labels)), fill_value=0)
-            yield part[:, 1], part[:, 2], by_vote.to_numpy()
+            things, people, given = self.rows[start:end].T
+            met, given_of_met = np.unique(given, return_inverse=True)
+            truths = np.zeros((len(given), len(self.labels)))
+            truths[:, met] = dawid_skene(things, people, given_of_met)
+            yield people, given, truths
+
+
+def dawid_skene(things: NDArray, people: NDArray, given: NDArray) -> NDArray:
+    """For each vote, the chance of each label being its thing's true one. It starts from the plain shares."""
+    things = np.unique(things, return_inverse=True)[1]
+    size = int(given.max()) + 1
+    # A habit is a person with a label that they gave: a row of that person's table.
+    habits, habit_of_vote = np.unique(people.astype(np.int64) * size + given, return_inverse=True)
+    owners = habits // size
+    truths = _sums(given[:, None] == np.arange(size), things)
+    truths /= truths.sum(axis=1, keepdims=True)
+    for _ in range(ROUNDS):
+        tables = _sums(truths[things], habit_of_vote).clip(min=_NEVER)
+        tables /= _sums(tables, owners)[owners]
+        prior = np.log(truths.mean(axis=0).clip(min=_NEVER))
+        evidence = prior + _sums(np.log(tables)[habit_of_vote], things)
+        truths = np.exp(evidence - evidence.max(axis=1, keepdims=True))
+        truths /= truths.sum(axis=1, keepdims=True)
+    return truths[things]
+
+
+def _sums(rows: NDArray, groups: NDArray) -> NDArray:
+    return np.column_stack([np.bincount(groups, column) for column in rows.T])
 
 
 class Confusions:

@@ -5,8 +5,6 @@ import pytest
 from annotation.quality.reviewing import waiting_for_review
 from tests.samples import span, utterance
 
-pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:crowdkit")
-
 CITY, DATE = span(0, 2), span(3, 5, "date")
 
 

@@ -3,8 +3,6 @@
 import io
 import json
 import random
-import subprocess
-import sys
 from itertools import pairwise
 
 import pytest
@@ -17,8 +15,6 @@ from annotation.training.snapshots import _tokenised_rows
 from nlu.domain.span_reliability import SpanModel
 from nlu.domain.spans import Span
 from tests.samples import context, span, utterance, votes
-
-pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:crowdkit")
 
 WEIGHED = ("--merge", "reliability")
 
@@ -144,11 +140,3 @@ def test_a_lone_span_stands_or_falls_by_who_tagged_it_and_who_did_not():
     model = SpanModel(("札幌から仙台まで", taggings) for taggings in history)
     assert model.spans({"a": city, "x": [], "y": []}) == city
     assert model.spans({"a": [], "b": [], "y": city}) == []
-
-
-def test_crowd_kit_is_loaded_only_to_merge_and_brings_no_torch():
-    script = (
-        "import sys; from annotation.stats.reliability import Skills; assert 'crowdkit' not in sys.modules;"
-        "Skills([{'a': 'A', 'b': 'B'}]); assert not {'torch', 'transformers'} & sys.modules.keys()"
-    )
-    subprocess.run([sys.executable, "-c", script], check=True)
