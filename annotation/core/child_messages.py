@@ -33,6 +33,12 @@ class PredictRequest(_Request):
     input: str
 
 
+class EmbedRequest(_Request):
+    action: Literal["embed"]
+    encoder: str
+    input: str
+
+
 class VectorsRequest(_Request):
     action: Literal["vectors"]
     params: Json
@@ -40,7 +46,7 @@ class VectorsRequest(_Request):
     corpus: str
 
 
-Request = TrainRequest | PredictRequest | VectorsRequest
+Request = TrainRequest | PredictRequest | EmbedRequest | VectorsRequest
 
 
 class Summary(TypedDict, total=False):

@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
+import numpy as np
 import torch
 
-from annotation.core.child_messages import PredictRequest, Summary, TrainRequest
+from annotation.core.child_messages import EmbedRequest, PredictRequest, Summary, TrainRequest
 from annotation.files.jsonl import read_jsonl, write_jsonl
 from annotation.files.word_vectors import Vectors
 from annotation.ml.bundle import check_architecture, load_model, save_model
@@ -15,13 +16,15 @@ from annotation.ml.model import Training, load_trainer, predict, train
 from annotation.ml.snapshot import SnapshotFiles
 
 
-def perform(request: TrainRequest | PredictRequest, report: Report) -> Summary:
+def perform(request: TrainRequest | PredictRequest | EmbedRequest, report: Report) -> Summary:
     torch.set_flush_denormal(True)  # an LSTM's fading gradients would otherwise slow a CPU severalfold
     device = CPU if request.get("on_cpu") else best_device(report)
     report({"event": "start", "device": describe(device), "versions": {"torch": str(torch.__version__)}})
     with gpu_faults(device):
         if request["action"] == "train":
             return train_model(request, device, report)
+        if request["action"] == "embed":
+            return embed_file(request, device, report)
         return predict_file(request, device, report)
 
 
@@ -49,3 +52,14 @@ def predict_file(request: PredictRequest, device: torch.device, report: Report) 
     predictions = predict(model, read_jsonl(Path(request["input"])), report)
     write_jsonl(Path(request["output"]), predictions)
     return {"predictions": len(predictions)}
+
+
+def embed_file(request: EmbedRequest, device: torch.device, report: Report) -> Summary:
+    from annotation.ml.encoder import Encoder, fetch_encoder  # transformers takes seconds to import
+
+    pretrained = fetch_encoder(request["encoder"])
+    encoder = Encoder(pretrained.config)
+    encoder.start_from(pretrained)
+    texts = [row["text"] for row in read_jsonl(Path(request["input"]))]
+    np.save(request["output"], encoder.to(device).embed_texts(texts, report).half().numpy())
+    return {"predictions": len(texts)}
