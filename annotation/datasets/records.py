@@ -151,7 +151,7 @@ def _parse_update(
     record, stated = _parse(raw, kind, file, line), None
     if record.judgments.answers and not stamp:
         with suppress(Problem):
-            stated = kind.parse(raw | {"final": True})[0].final
+            stated = kind.parse(kind.editing.as_final(raw))[0].final
     has_meta = "meta" in stamp.edited if stamp else is_native and raw.get("meta") is not None
     record.update = UpdateHints(
         unnamed=kind.editing.unnamed(raw), stated=stated, has_meta=has_meta, stamp=stamp

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -140,8 +141,8 @@ class Updates:
         if stamp and not is_current(stamp, state_of(self.kind, item, old.final)):
             update.is_refused = update.changes_anything or not stamp.edited
         self._tell(update, stamp)
-        if not stamp and (stated := record.update["stated"]) and verdict.label:
-            self._check_stated(item, self.rename(stated), [verdict.label, carry(verdict.label), final])
+        if (stated := record.update["stated"]) and said.answers.keys() <= old.answers.keys():
+            self._check_stated(item, self.rename(stated), final, [verdict.label, carry(verdict.label)])
         return update
 
     def _unmasked(self, given: Content, item: Item, is_from_sheet: bool) -> Content:
@@ -192,11 +193,12 @@ class Updates:
         for said in [*old.answers.values(), *standing] if update.new.content != old.content else ():
             yield self.kind.editing.doubts(said, old.content, update.new.content)
 
-    def _check_stated(self, item: Item, stated: Final, labels: list[Any]) -> None:
-        for label in filter(None, labels):
-            try:
-                self.kind.add_final(label, stated, self.project.rules)
-            except Problem:
-                continue
-            return
-        self.report.notes.add(_NOT_FINAL, item.envelope["id"])
+    def _check_stated(self, item: Item, stated: Final, final: Final | None, agreed: list[Any]) -> None:
+        """Someone who has edited an exported label must learn that it was not taken."""
+        add, rules = self.kind.add_final, self.project.rules
+        for label in filter(None, [final, *agreed]):
+            with suppress(Problem):
+                if add(label, stated, rules) == add(label, label, rules):
+                    return
+        if not (final and self.kind.editing.overlaid(final, stated, agreed[-1], rules) == final):
+            self.report.notes.add(_NOT_FINAL, item.envelope["id"])

@@ -1,8 +1,10 @@
 """An exported sheet that has come back, cut down to the cells that someone edited."""
 
+import re
 from collections.abc import Callable, Collection, Container, Iterator
 
 from annotation.core import Json
+from annotation.core.problems import Problem
 from annotation.files.spools import grouped
 from annotation.files.stamps import STAMP, Stamp, read_stamp
 
@@ -12,12 +14,16 @@ Edits = Callable[[Json, Collection[str]], Json]
 """From a row's cells and the roles of those that were edited, the cells of votes and labels that count."""
 
 _PART = "_id"  # how the role ends that tells a record's parts apart, as in `candidate_id`
+_MOST_DIGITS = 15  # a spreadsheet keeps no more
+_REWRITTEN = re.compile(r"\d(\.\d+)?E\+\d+|\d+月\d+日|\d+/\d+/\d+|\d+-[A-Z][a-z]{2}|[A-Z][a-z]{2}-\d\d")
+"""What Excel makes of a long number, or of an id such as 3-12."""
 
 
 def only_edits(
     lines: Iterator[Numbered], known: Container[str], texts: Collection[str], edits: Edits
 ) -> Iterator[Numbered]:
     """The rows of a known id lose what was left alone, except their `texts`. Other rows stay whole."""
+    lines = ((number, _with_own_id(number, cells, known)) for number, cells in lines)
     keyed = ((cells.get("id", "").strip() or f"\0{number}", (number, cells)) for number, cells in lines)
     for key, own in grouped(keyed):
         rows = [(number, cells) for number, cells in own]
@@ -26,6 +32,22 @@ def only_edits(
             yield from _cut_down(rows, stamps, texts, edits)
         else:
             yield from rows
+
+
+def _with_own_id(number: int, cells: Json, known: Container[str]) -> Json:
+    """An exported row whose id a spreadsheet has read as a number or a date must not become a new item."""
+    key = cells.get("id", "").strip()
+    if key in known or not cells.get(STAMP):
+        return cells
+    padded = [key.zfill(width) for width in range(len(key) + 1, _MOST_DIGITS + 1)] if key.isdigit() else []
+    found = [each for each in padded if each in known]
+    if len(found) > 1 or _REWRITTEN.fullmatch(key):
+        raise Problem(
+            "A spreadsheet seems to have rewritten the id “{id}”. Export as xlsx, which keeps ids as text. "
+            "If the row is a new item, empty its row_check.",
+            id=key,
+        ).at(line=number, field="id")
+    return cells | {"id": found[0]} if found else cells
 
 
 def _cut_down(

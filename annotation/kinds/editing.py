@@ -67,6 +67,9 @@ class Editing(Protocol):
     def completed(self, raw: Json, stored: Callable[[], Content]) -> Json:
         """A native record with a known id, with the texts that it leaves out. It is not yet checked."""
 
+    def as_final(self, raw: Json) -> Json:
+        """The native record, with the labels beside its votes marked as final."""
+
     def unnamed(self, raw: Json) -> list[int]:
         """The places of a checked record's parts that have no id of their own."""
 

@@ -110,6 +110,10 @@ def _with_edited_label(raw: Json) -> Json:
     return {name: value for name, value in raw.items() if typed.get(name, True)} | {"final": True}
 
 
+def as_final(raw: Json) -> Json:
+    return raw | {"final": True}
+
+
 def unnamed(raw: Json) -> list[int]:
     return []
 

@@ -26,7 +26,7 @@ BLANK_PART = [
 ]
 
 completed, unnamed, updated = updating.completed, updating.unnamed, updating.updated
-overlaid, outline = updating.overlaid, updating.outline
+as_final, overlaid, outline = updating.as_final, updating.overlaid, updating.outline
 
 
 def texts(content: Content) -> list[Text]:

@@ -29,6 +29,13 @@ def completed(raw: Json, stored: Callable[[], Content]) -> Json:
     return raw | {"context": context, "candidates": given}
 
 
+def as_final(raw: Json) -> Json:
+    def is_labelled(candidate: Json) -> bool:
+        return candidate.get("score") is not None or candidate.get("correct") is not None
+
+    return raw | {"candidates": [each | {"final": is_labelled(each)} for each in raw["candidates"]]}
+
+
 def unnamed(raw: Json) -> list[int]:
     return [place for place, each in enumerate(raw["candidates"]) if each.get("id") is None]
 

@@ -46,7 +46,7 @@ def edit_item(request: ProjectRequest, pk: int) -> HttpResponse:
     return page(request, "annotation/edit_item.html", context)
 
 
-@project_page(tab="add-item")
+@project_page(tab="items")
 def add_item(request: ProjectRequest) -> HttpResponse:
     project = request.project
     form = NewItemForm(posted(request), project, request.GET.get("split", ""))

@@ -224,3 +224,25 @@ def test_the_preview_shows_what_will_change(load, annotator, export, tmp_path):
         ("u2", "Intent", "Weather", "Route"),
     ]
     assert export() == before
+
+
+def test_an_id_that_a_spreadsheet_rewrote_makes_no_new_item(load, export, sheet):
+    load([utterance("007"), utterance("3-12", "仙台")])
+    assert sheet(lambda rows: rows[0].update(id="7", intent="Route"))["added"] == 0
+    with pytest.raises(CommandError, match=r"line 3.*rewritten the id"):
+        sheet(lambda rows: rows[1].update(id="3月12日"))
+    assert [(each["id"], each.get("intent")) for each in export()] == [("007", "Route"), ("3-12", None)]
+
+
+def test_an_edited_label_beside_votes_that_is_not_taken_is_named(load, export):
+    answers = [{"annotator": name, "intent": name} for name in "abc"]
+    load([utterance(annotations=answers), VOTED | {"id": "u2"}])
+    load([context(candidates=[{"votes": votes("OOT")}, {"score": 1, "correct": True}])], slug="r")
+    (disputed, agreed), [graded] = export(), export(slug="r")
+    assert not load([graded], "--update", slug="r").report["notes"]
+    graded["candidates"][0] |= {"score": -3, "correct": False}
+    reports = [
+        load([disputed | {"intent": "a"}, agreed | {"intent": "Route"}], "--update").report,
+        load([graded], "--update", slug="r").report,
+    ]
+    assert [list(each["notes"].values()) for each in reports] == [[["u1"]], [["c1"]]]
