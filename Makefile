@@ -1,17 +1,26 @@
-PYTHON ?= python3
 BIN := .venv/bin
+# Where tools/system-packages installs for a user who is not root.
+export PATH := $(PATH):$(CURDIR)/.venv/servers/bin
 
-.PHONY: setup demo test quick lint messages constraints
+.PHONY: install setup demo test quick lint messages constraints
 
-# pip rather than uv: with the pin in constraints.txt it takes a CPU build of torch where one is at hand.
+# `make TARGET PYTHON=python3.13 TORCH=cpu` passes both on to tools/install.
+
+# What running needs. Python compiles the modules that are used, which takes far less than compiling all.
+.venv/runs: pyproject.toml constraints.txt
+	@tools/install .venv --no-compile --editable .
+	@touch $@
+
+# The test tools too.
 .venv/installed: pyproject.toml constraints.txt
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable '.[dev]'
-	touch $@
+	@tools/install .venv --editable '.[dev]'
+	@touch $@ .venv/runs
+
+install: .venv/runs
 
 setup: .venv/installed
 
-demo: setup
+demo: install
 	exec $(BIN)/marubatsu serve --demo $(if $(PORT),--port $(PORT))
 
 lint: setup

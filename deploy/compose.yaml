@@ -2,7 +2,7 @@
 name: marubatsu
 
 x-marubatsu: &marubatsu
-  build: {context: .., dockerfile: deploy/Dockerfile}
+  build: {context: .., dockerfile: deploy/Dockerfile, args: {TORCH: "${TORCH:-}"}}
   restart: unless-stopped
   init: true
   environment:
