@@ -87,9 +87,10 @@ def _texts(project: Project) -> Iterator[Group]:
                 Variant(
                     kind.consistency.describe(alike[0].content, alike[0].label, differing),
                     [each.item for each in alike],
-                    [f"like-{alike[0].item}"],
+                    # A label that lacks the parts in question would settle nothing.
+                    [f"like-{alike[0].item}"] if dict(label).keys() & differing else [],
                 )
-                for alike in sorted(by_label.values(), key=len, reverse=True)
+                for label, alike in sorted(by_label.items(), key=lambda entry: -len(entry[1]))
             ]
             yield Group("texts", kind.texts(copies[0].content)[0], variants)
 

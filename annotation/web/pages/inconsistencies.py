@@ -8,15 +8,16 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 
-from annotation.bulk.inconsistencies import CAPTIONS, Variant, find_groups, sorts_for
+from annotation.bulk.inconsistencies import CAPTIONS, Group, Variant, find_groups, sorts_for
 from annotation.bulk.settling import settle
 from annotation.core.problems import Problem
 from annotation.projects.models import Item, Role
+from annotation.quality.filtering import ItemFilter
 from annotation.web.access import ProjectRequest, page, project_page
+from annotation.web.pages import item_list
 from annotation.web.pages.changes import tell
 
 PER_PAGE = 20
-MOST_LINKED = 200  # ids in an address
 
 
 class Example(NamedTuple):
@@ -52,10 +53,7 @@ def inconsistencies(request: ProjectRequest) -> HttpResponse:
         ]
 
     groups = [
-        (
-            group,
-            [(each, ",".join(map(str, each.items[:MOST_LINKED])), examples(each)) for each in group.variants],
-        )
+        (group, [(each, _filter_for(group, each), examples(each)) for each in group.variants])
         for group in shown
     ]
     context = {
@@ -65,3 +63,12 @@ def inconsistencies(request: ProjectRequest) -> HttpResponse:
         "groups": groups,
     }
     return page(request, "annotation/inconsistencies.html", context)
+
+
+def _filter_for(group: Group, variant: Variant) -> ItemFilter:
+    """Items named by `ids` count as ticked, and so as seen. More than a page are searched for instead."""
+    if len(variant.items) <= item_list.PER_PAGE:
+        return ItemFilter(ids=",".join(map(str, variant.items)))
+    narrower = {"phrases": "slot", "leaks": "split"}.get(group.sort)
+    fields = {narrower: variant.label[0]} if narrower and variant.label else {}
+    return ItemFilter.of({"q": group.text[:200], **fields})

@@ -2,6 +2,7 @@
 
 from annotation.bulk.inconsistencies import SHOWN, find_groups
 from annotation.corrections.undoing import undo
+from annotation.web.pages import item_list
 from tests.samples import HOSTILE, context, span, utterance, votes
 
 API = "/api/v1/projects/p/inconsistencies/"
@@ -29,6 +30,14 @@ def test_one_text_gets_one_label_and_a_second_click_does_nothing(load, browser_o
     assert "".join(record["intent"] for record in export()) == "BBBAA"
     undo(project.changes.get(), None)
     assert export() == before
+
+
+def test_a_label_that_lacks_the_part_in_question_is_not_offered(load):
+    project = load(
+        [tagged("u1", "京都へ"), tagged("u2", "京都へ", span(0, 2)), utterance("u3", "京都へ", intent="経路")]
+    )
+    [group] = find_groups(project, "texts")
+    assert [len(each.choices) for each in group.variants] == [1, 1, 0]
 
 
 def test_a_phrase_is_found_under_two_slots_and_bare_but_not_inside_a_word(load, browser_of, export):
@@ -59,6 +68,16 @@ def test_a_test_item_that_was_not_shown_keeps_its_tags(load, browser_of):
     assert [settle(client, "phrases", "tag-着").json()["count"] for _ in range(3)] == [1, SHOWN, 1]
     assert project.items.get(key="u2").decision.source == "rule"
     assert not find_groups(project, "phrases")
+
+
+def test_no_link_passes_more_than_a_page_of_items_off_as_ticked(load, browser_of, monkeypatch):
+    monkeypatch.setattr(item_list, "PER_PAGE", 1)
+    project = load(
+        [*(tagged(f"u{n}", f"京都へ{n}", span(0, 2, "着")) for n in range(2)), tagged("v", "京都に")]
+    )
+    [(_, variants)] = browser_of(project).get("/p/p/inconsistencies/?sort=phrases").context["groups"]
+    found = [each for _, each, _ in variants]
+    assert [(bool(each.ids), each.items_of(project).count()) for each in found] == [(False, 2), (True, 1)]
 
 
 def test_a_test_text_that_is_in_train_moves_or_is_withdrawn(load, browser_of):

@@ -80,6 +80,9 @@ def test_every_way_in_finds_the_same_items(project, browser_of, export):
         listed = client.get("/api/v1/projects/p/items/", fields).json()["results"]
         assert [row["record"]["id"] for row in listed] == keys, fields
         assert [record["id"] for record in export("--filter", urlencode(fields))] == keys, fields
+        action = {"action": "withdraw", "filter": urlencode(fields)}
+        planned = client.post("/api/v1/projects/p/bulk/preview/", action, "application/json").json()
+        assert [row["item"] for row in planned["sample"]] == [row["id"] for row in listed], fields
         file = client.get("/p/p/data/download/", {"filter": page.context["wanted"].query})
         assert [json.loads(line)["id"] for line in file.getvalue().splitlines()] == keys, fields
 
