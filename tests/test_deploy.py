@@ -6,9 +6,11 @@ import shutil
 import subprocess
 import sys
 import venv
+from importlib.metadata import distributions
 from pathlib import Path
 
 import pytest
+from packaging.specifiers import SpecifierSet
 
 from tests.installation import Installation
 from tests.samples import utterance
@@ -98,3 +100,14 @@ def test_the_demo_installs_no_test_tools_and_torch_comes_first_from_the_chosen_b
     assert "--torch-backend cpu" in (tmp_path / "calls").read_text()
     assert calls("setup") == [("pip", ".[dev]")]
     assert calls("demo") == [demo]
+
+
+@pytest.mark.parametrize(
+    "python", ["3.11.2", "3.12.3", "3.13.5"], ids=["Debian 12", "Ubuntu 24.04", "Debian 13"]
+)
+def test_every_pinned_version_admits_the_python_of_a_server(python):
+    pins = (ROOT / "constraints.txt").read_text().split()
+    pinned = [each for each in distributions() if f"{each.name}=={each.version}" in pins]
+    assert pinned
+    wants = {each.name: SpecifierSet(each.metadata.get("Requires-Python", "")) for each in pinned}
+    assert [name for name, versions in wants.items() if python not in versions] == []
