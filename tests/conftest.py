@@ -1,15 +1,18 @@
 import io
 import json
 import uuid
+from contextlib import nullcontext
 
 import pytest
 from django.core.management import call_command
+from django.db import connection
 from django.test import Client
 from hypothesis import HealthCheck, settings
 
 from annotation.accounts.tokens import issue_token
 from annotation.accounts.users import ensure_user
 from annotation.home import file_storage
+from annotation.jobs.pulse import pulse
 from annotation.projects.members import add_member
 from annotation.projects.models import Project
 from benchmarks.servers import throwaway_servers
@@ -44,6 +47,15 @@ def pytest_collection_modifyitems(config, items):
     for item in items:  # tests that share a costly fixture share a process
         group = "browser" if "site" in item.fixturenames else item.path.stem
         item.add_marker(pytest.mark.xdist_group(group))
+
+
+@pytest.fixture(autouse=True)
+def no_heartbeat_in_a_transaction(monkeypatch):
+    """A job's heartbeat would wait for the test's own lock, or miss the job's row and cancel it."""
+    monkeypatch.setattr(
+        "annotation.jobs.attempts.pulse",
+        lambda *given, **named: nullcontext() if connection.in_atomic_block else pulse(*given, **named),
+    )
 
 
 @pytest.fixture(scope="session")
