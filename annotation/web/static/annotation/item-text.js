@@ -5,6 +5,9 @@ import { belongsToIme } from "./keys.js";
 /** The text as it is stored: the marks that draw its spans add none. */
 const textOf = (node) => node.textContent;
 
+/** The server asks whether the answers still hold by refusing an edit that does not say. */
+export const isQuestion = (error) => error.reply?.field === "answers";
+
 export class TextEditor {
   #list;
   #form = byId("text-editor");
@@ -38,7 +41,7 @@ export class TextEditor {
   }
 
   #ask(question) {
-    Object.assign(byId("text-question"), { hidden: !question, textContent: question?.join(" ") ?? "" });
+    Object.assign(byId("text-question"), { hidden: !question, textContent: question ?? "" });
     for (const button of this.#form.querySelectorAll("button[type=button]")) button.hidden = Boolean(button.value) !== Boolean(question);
     if (question) this.#form.querySelector("[value=keep]").focus();
   }
@@ -48,9 +51,9 @@ export class TextEditor {
     const [row, texts] = [this.#row, { [this.#key]: this.#box.value }];
     if (this.#box.value === this.#before) return this.#list.close();
     const body = ({ textRevision }) => ({ texts, revision: textRevision, ...(answers && { answers }) });
-    const refusal = await this.#list.save(row, "content", body);
+    const refusal = await this.#list.save(row, "texts", body);
     if (!row.contains(this.#form)) return;
-    if (refusal) this.#ask(refusal.reply?.question);
+    if (refusal) this.#ask(isQuestion(refusal) ? refusal.message : null);
     else this.#list.close();
   }
 }

@@ -1,7 +1,7 @@
 // The list of items: the row in hand, its keys, and saving and undoing corrections. A kind's `rows.js` starts it.
 import { call } from "./api.js";
 import { byId, element, word } from "./dom.js";
-import { TextEditor } from "./item-text.js";
+import { TextEditor, isQuestion } from "./item-text.js";
 import { belongsToIme, isForTarget, shortcutOf } from "./keys.js";
 import { recall, remember } from "./place.js";
 import { Ticks } from "./ticks.js";
@@ -110,7 +110,7 @@ export class ItemList {
       for (const notice of row.querySelectorAll(":scope > .notice")) notice.remove();
       const error = await work().catch((error) => error);
       this.#unsaved.shift();
-      if (error && !error.reply?.question) {
+      if (error && !isQuestion(error)) {
         this.note(row, error.message, "error");
         this.#say(error.message);
       }
