@@ -5,4 +5,5 @@ from annotation.web.menu import Page, Section
 
 PAGES = [
     Page(Section.DATA, "nlu:labels", gettext_noop("Intents and slots")),
+    Page(Section.DATA, "nlu:dictionaries", gettext_noop("Dictionaries")),
 ]

@@ -8,7 +8,7 @@ from django.dispatch import receiver
 from django.utils.translation import gettext_lazy as _
 
 from annotation.core.text import MAX_NAME
-from annotation.projects.models import Project
+from annotation.projects.models import Item, Project
 
 
 class LabelStamp(models.Model):
@@ -61,6 +61,36 @@ class Intent(Label):
 class Slot(Label):
     project = models.ForeignKey(Project, models.CASCADE, related_name="slots")
     intents = models.ManyToManyField(Intent, blank=True, related_name="slots")  # none means any
+
+
+class Dictionary(models.Model):
+    """One list of phrases, as it was added."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="dictionaries")
+    name = models.CharField(max_length=MAX_NAME)
+    is_from_train = models.BooleanField(default=False)
+    is_whole = models.BooleanField(default=False)  # nothing sees it while it is being stored or removed
+    longest = models.PositiveSmallIntegerField()  # of its keys
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-pk"]
+
+
+class Entry(models.Model):
+    dictionary = models.ForeignKey(Dictionary, models.CASCADE, related_name="entries", db_index=False)
+    # As it was called then. Reading it through `current_names` follows a renaming, a merger and their undo.
+    slot = models.CharField(max_length=MAX_NAME)
+    phrase = models.TextField()
+    key = models.TextField()
+    value = models.TextField(blank=True)
+    # Where it was taken from train. It counts only while that item is there, in train and unmasked.
+    item = models.ForeignKey(
+        Item, models.DO_NOTHING, null=True, related_name="+", db_constraint=False, db_index=False
+    )
+
+    class Meta:
+        indexes = [models.Index(fields=["dictionary", "key"], name="entry_by_key")]
 
 
 @receiver(post_save, sender=Intent)

@@ -22,6 +22,7 @@ _TYPES: dict[type[forms.Field], Any] = {
     forms.ModelMultipleChoiceField: list[Id],
     forms.BooleanField: bool,
     forms.DecimalField: float | str,
+    forms.FloatField: float,
     forms.IntegerField: int,
 }
 _NOT_GIVEN = Annotated[None, SkipJsonSchema()]

@@ -10,7 +10,8 @@ from annotation.api.operations import Call, operation
 from annotation.api.replies import Reply
 from annotation.api.schema import FILE
 from annotation.core import Json
-from annotation.inference import client, playground, promoting
+from annotation.core.problems import Problem
+from annotation.inference import client, pinning, playground, promoting
 from annotation.inference.models import Promotion
 from annotation.results.files import bundle_response
 from annotation.training.runs import find_run, finished_runs
@@ -34,6 +35,8 @@ class Prediction(Reply):
 
     id: str
     confidence: float | None = None
+    unsure: bool | None = None
+    """Whether its chance of being right is below the run's threshold. It has its answer all the same."""
     run: int
     live: bool
     """False where no run has been promoted, and the newest model stood in."""
@@ -53,6 +56,8 @@ class Rollback(Body):
 
 class NewPromotion(Rollback):
     run: Id
+    force: bool = False
+    """Though it breaks pinned cases."""
 
 
 @operation(Prediction)
@@ -78,8 +83,14 @@ def history(call: Call) -> QuerySet[Promotion]:
 
 @operation(PromotionSerializer, status=201)
 def promote(call: Call, body: NewPromotion) -> Promotion:
-    """Make a run live."""
-    return promoting.promote(find_run(call.project, body.run), call.user, body.replacing)
+    """Make a run live. It is refused if the run breaks a pinned case."""
+    run = find_run(call.project, body.run)
+    tried = [each.case.pin.pk for each in pinning.check(run).outcomes]
+    try:
+        return promoting.promote(run, call.user, body.replacing, tried if body.force else ())
+    except promoting.BreaksPins as problem:
+        problem.advice = Problem("To promote it all the same, send “force”.")
+        raise
 
 
 @operation(PromotionSerializer, status=201)

@@ -1,12 +1,15 @@
 """Starting a run. Its job trains a model, and then measures it."""
 
+from contextlib import suppress
 from dataclasses import asdict
 
 from django.db import transaction
 
 from annotation.accounts.models import User
 from annotation.core.child_messages import Summary
+from annotation.core.problems import Problem
 from annotation.core.problems import gettext_noop as _
+from annotation.evaluation import pins, thresholds
 from annotation.evaluation.measuring import measure_run
 from annotation.jobs import storage
 from annotation.jobs.attempts import Progress
@@ -17,6 +20,7 @@ from annotation.training.checkpoints import (
     discard_spent_checkpoints,
 )
 from annotation.training.models import Run
+from annotation.training.predicting import predict
 from annotation.training.recipes import Recipe, check
 from annotation.training.runs import TrainPayload, train
 
@@ -59,6 +63,10 @@ def train_and_measure(job: Job, payload: TrainPayload, progress: Progress) -> Su
     summary = train(job, run, payload, progress)
     progress.begin(_("Measuring"))
     measure_run(run)
+    if not run.point_of_id:
+        thresholds.inherit(run)
+        with suppress(Problem):  # the model is whole, and they are tried again before it is promoted
+            pins.try_on(run, pins.cases(run.project), lambda contents: predict(run, contents, progress))
     return summary
 
 

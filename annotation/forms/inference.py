@@ -25,3 +25,12 @@ class SayForm(forms.Form):
     def clean_text(self) -> str:
         with as_field_error():
             return check_text(self.cleaned_data["text"])
+
+
+class ThresholdForm(forms.Form):
+    threshold = forms.FloatField(
+        label=_("Unsure below"),
+        min_value=0,
+        max_value=1,
+        help_text=_("A chance from 0, which is never, to 1. A click on a point of the chart fills it in."),
+    )

@@ -20,6 +20,7 @@ class _Manifest(Shape):
     kind: Name
     model: Name
     names: Json
+    threshold: float | None = None
 
 
 def instructions(inference: Inference, file_name: str) -> str:
@@ -50,4 +51,4 @@ def _load(folder: Path, inference: Inference) -> LoadedModel:
     manifest = validate(_Manifest, json.loads((folder / MANIFEST).read_bytes()))
     if manifest.kind != inference.KIND:
         raise Problem("This bundle is of another kind. Use {kind}.bundle.load.", kind=manifest.kind)
-    return LoadedModel(inference, manifest.model, folder, manifest.names)
+    return LoadedModel(inference, manifest.model, folder, manifest.names, manifest.threshold)

@@ -13,6 +13,7 @@ from annotation.core import Json
 from annotation.core.problems import Problem
 from annotation.core.problems import gettext_noop as _
 from annotation.core.splits import digest
+from annotation.evaluation.thresholds import marking
 from annotation.inference.cache import Stored
 from annotation.inference.loaded import read_record
 from annotation.kinds.records import Prediction
@@ -40,7 +41,7 @@ def predict(run: Run, record: object, explain: bool = False) -> Prediction:
     reply = _ask({"model": Stored.of(run), "record": {"id": key, **content}, "explain": explain})
     if "problem" in reply:
         raise Unavailable.from_json(reply["problem"])
-    return kind.current_names(run.project)(reply["prediction"])
+    return marking(run)(kind.current_names(run.project)(reply["prediction"]))
 
 
 def _ask(question: Json) -> Json:

@@ -7,7 +7,7 @@ from pathlib import Path
 from annotation.core import Json
 from annotation.core.problems import Problem
 from annotation.core.shapes import Name, Shape, validate
-from annotation.kinds.inference import Inference
+from annotation.kinds.inference import Inference, with_unsure
 from annotation.kinds.records import Content, Prediction, Row
 
 
@@ -22,10 +22,17 @@ def read_record(record: object, inference: Inference) -> Content:
 
 
 class LoadedModel:
-    def __init__(self, inference: Inference, model: str, folder: Path, names: Json | None = None) -> None:
+    def __init__(
+        self,
+        inference: Inference,
+        model: str,
+        folder: Path,
+        names: Json | None = None,
+        threshold: float | None = None,
+    ) -> None:
         if model not in inference.MODELS:
             raise Problem("This version does not know the model “{model}”.", model=model)
-        self._inference, self._names = inference, names
+        self._inference, self._names, self._threshold = inference, names, threshold
         # By name and only now, so that no process pays for torch until it loads a model.
         resident = import_module("annotation.ml.resident").Resident
         self._resident = resident(inference.MODELS[model].trainer, folder)
@@ -34,7 +41,8 @@ class LoadedModel:
         return self.predict_many([record])[0]
 
     def predict_many(self, records: Iterable[Json]) -> list[Prediction]:
-        predictions = self._resident.predict([self._row(record) for record in records])
+        made = self._resident.predict([self._row(record) for record in records])
+        predictions = [with_unsure(self._inference, self._threshold, each) for each in made]
         if self._names and (renaming := self._inference.RENAMING):
             return [renaming.with_names(each, self._names) for each in predictions]
         return predictions

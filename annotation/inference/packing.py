@@ -11,6 +11,7 @@ from django.core.files.storage import default_storage
 from annotation.accounts.models import User
 from annotation.audit.log import log_action
 from annotation.audit.models import Action
+from annotation.evaluation.thresholds import chosen_for
 from annotation.inference.bundles import MANIFEST, MODEL_FILES, instructions
 from annotation.inference.promoting import require_model
 from annotation.training.models import Run
@@ -49,6 +50,7 @@ def pack(run: Run, user: User | None = None) -> Iterator[bytes]:
         "kind": project.kind_name,
         "model": run.model,
         "names": renaming.new_names(config, project.kind.current_names(project)) if renaming else {},
+        "threshold": chosen_for(run),
         "project": project.slug,
         "run": run.pk,
         "seed": run.seed,

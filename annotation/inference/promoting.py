@@ -1,5 +1,7 @@
 """Which run is live."""
 
+from collections.abc import Collection
+
 from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import F, Max, QuerySet
@@ -9,6 +11,8 @@ from annotation.audit.log import log_action
 from annotation.audit.models import Action
 from annotation.core import Json
 from annotation.core.problems import Problem
+from annotation.core.problems import gettext_noop as _
+from annotation.evaluation import pins
 from annotation.inference.bundles import MODEL_FILES
 from annotation.inference.models import Promotion
 from annotation.projects.members import DELETED_MARK
@@ -17,6 +21,10 @@ from annotation.training.models import Run
 from annotation.training.runs import find_run
 
 NO_RUN = 0
+
+
+class BreaksPins(Problem):
+    """The person must be asked."""
 
 
 def current(project: Project) -> Promotion | None:
@@ -44,13 +52,25 @@ def require_model(run: Run) -> None:
         raise Problem("Run {run} has no stored model.", run=run.pk)
 
 
-def promote(run: Run, user: User | None = None, replacing: int | None = None) -> Promotion:
-    """`replacing` is the run that the person took to be live, or NO_RUN."""
+def promote(
+    run: Run, user: User | None = None, replacing: int | None = None, despite: Collection[int] = ()
+) -> Promotion:
+    """`replacing` is the run that the person took to be live, or NO_RUN.
+
+    `despite` has the pins that they let it break. The caller has tried the run on all of them.
+    """
     require_model(run)
+    at_risk = [each.case.pin.pk for each in pins.at_risk(pins.outcomes(run, pins.cases(run.project)))]
     with transaction.atomic():
         before = _lock(run.project, replacing)
         if before and before.run == run:
             return before
+        if not set(at_risk) <= set(despite):
+            raise BreaksPins(
+                _("Pinned cases that run {run} breaks, or could not be tried on: {count}."),
+                run=run.pk,
+                count=len(at_risk),
+            )
         log_action(user, Action.PROMOTE, run.project, run.title)
         return run.project.promotions.create(run=run, fallback=before, by=user)
 

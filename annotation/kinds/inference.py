@@ -7,6 +7,9 @@ from annotation.core import Json
 from annotation.kinds.model_spec import ModelSpec
 from annotation.kinds.records import Content, Prediction, Rename, Row
 
+UNSURE_BELOW = 0.5
+"""A model's own threshold, if it has one: unsure is what is more likely wrong than right."""
+
 
 class Renaming(Protocol):
     """For a kind whose labels can be renamed after a model has learnt them."""
@@ -27,11 +30,16 @@ class Inference(Protocol):
     EXPLAINER: str
     """The `ml` module whose `explain(model, row)` looks inside a model, if the kind has one."""
     RENAMING: Renaming | None
+    SURE_OF: str
+    """The figure that says whether the part of a prediction which can be `unsure` is right."""
 
     def content_of(self, record: Json) -> Content:
         """Check a native record, and leave out every label that a model could peek at."""
 
     def model_input(self, content: Content) -> Row: ...
+
+    def chance(self, prediction: Prediction) -> float | None:
+        """That this part is right. None if the prediction lacks it."""
 
     # The playground
 
@@ -43,3 +51,13 @@ class Inference(Protocol):
 
     def bad_case(self, content: Content, prediction: Prediction) -> Json:
         """The native record that lets annotators put this prediction right."""
+
+    def pinned(self, content: Content, prediction: Prediction, is_labelled: bool) -> Json:
+        """The native record of this case, with the prediction as its label or with none."""
+
+
+def with_unsure(inference: Inference, threshold: float | None, prediction: Prediction) -> Prediction:
+    """Without a threshold, it stays as the model made it."""
+    if threshold is None or (chance := inference.chance(prediction)) is None:
+        return prediction
+    return prediction | {"unsure": chance < threshold}

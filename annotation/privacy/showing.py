@@ -74,7 +74,9 @@ def veiled(project: Project, records: Iterable[Json]) -> Iterator[Json]:
 def _masked(value: Any, choices: Choices) -> Any:
     if isinstance(value, dict):
         return {
-            name: choices.mask(inner) if name == "text" else _masked(inner, choices)
+            name: choices.mask(inner)
+            if name in ("text", "value") and isinstance(inner, str)
+            else _masked(inner, choices)
             for name, inner in value.items()
         }
     return [_masked(inner, choices) for inner in value] if isinstance(value, list) else value

@@ -37,7 +37,7 @@ def line_chart(
 
 @dataclass(frozen=True)
 class Point:
-    x: int
+    x: float
     name: str
     estimate: Estimate
 

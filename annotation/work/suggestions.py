@@ -1,10 +1,11 @@
-"""Which seats show a model's suggestion."""
+"""Which seats show a suggestion, of a model or of a dictionary."""
 
 import hashlib
 
 from annotation.core import Json
 from annotation.core.problems import Problem
 from annotation.core.splits import TRAIN
+from annotation.projects.models import Project
 from annotation.work.models import Assignment
 
 WITHHELD_ONE_IN = 5
@@ -13,18 +14,21 @@ WITHHELD_ONE_IN = 5
 def attach(seat: Assignment, suggested: Json | None) -> None:
     """Dev and test labels must owe nothing to a model."""
     item = seat.item
-    if suggested and item.split == TRAIN and (valid := _as_valid(seat, suggested)):
-        seat.suggestion = valid
+    if item.split != TRAIN:
+        return
+    assert seat.member and seat.layout is not None
+    project = seat.member.project
+    valid = suggested and _as_valid(project, item.content, seat.layout, suggested)
+    if suggestion := valid or project.kind.pre_tag(project, item.content, seat.layout):
+        seat.suggestion = suggestion
         seat.saw_suggestion = not is_withheld(item.pk)
 
 
-def _as_valid(seat: Assignment, value: Json) -> Json | None:
+def _as_valid(project: Project, content: Json, layout: Json, value: Json) -> Json | None:
     """The labels may have changed since a worker made it, and Enter must never be refused."""
-    assert seat.member and seat.layout is not None
-    project = seat.member.project
-    shown = project.kind.present_answer(seat.layout, value)
+    shown = project.kind.present_answer(layout, value)
     try:
-        return project.kind.clean_answer(project, seat.item.content, seat.layout, shown)
+        return project.kind.clean_answer(project, content, layout, shown)
     except Problem:
         return None
 

@@ -6,10 +6,11 @@ from nlu.domain.tagging import renamed
 
 
 def new_names(config: Json, current_names: Rename) -> Json:
-    slots = current_names({"slots": [{"label": name} for name in config["slots"]]})["slots"]
+    names = [*config["slots"], *config.get("untrained_slots", ())]
+    slots = current_names({"slots": [{"label": name} for name in names]})["slots"]
     return {
         "intents": {name: current_names({"intent": name})["intent"] for name in config["intents"]},
-        "slots": {name: slot["label"] for name, slot in zip(config["slots"], slots, strict=True)},
+        "slots": {name: slot["label"] for name, slot in zip(names, slots, strict=True)},
     }
 
 

@@ -2,7 +2,7 @@
 
 from typing import NotRequired
 
-from nlu.domain.types import Content, Label
+from nlu.domain.types import Content, Label, Slot
 
 
 class Input(Content):
@@ -22,3 +22,7 @@ class Row(Input, Label):
     """Whether a tagger is to weigh its label too."""
     hints: NotRequired[list[list[str]]]
     """For each word, the known values that it is part of. A tagger adds them."""
+    listed: NotRequired[list[Slot]]
+    """What a dictionary finds in a row that is to be predicted."""
+    is_swapped: NotRequired[bool]
+    """Made up in training, from a labelled row and a listed phrase."""

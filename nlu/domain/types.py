@@ -13,6 +13,8 @@ class Slot(TypedDict):
     start: int
     end: int
     label: str
+    value: NotRequired[str]
+    """Only in a prediction, where a dictionary knows the words."""
 
 
 class Label(TypedDict, total=False):
@@ -42,6 +44,8 @@ class Prediction(TypedDict):
 
     intent: str | None
     slots: list[Slot]
+    unsure: NotRequired[bool]
+    """Whether the intent's chance is below the threshold."""
     confidence: NotRequired[float]
     intent_chances: NotRequired[list[float]]
     """Of the likeliest intent, and of the next."""

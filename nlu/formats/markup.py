@@ -1,6 +1,7 @@
 """Spans inside the text, as Rasa writes them: `[上野](destination)まで`."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 
 from annotation.core import Json
@@ -39,6 +40,16 @@ def _entity(written: str, words: str, losses: Losses) -> object:
     losses[OVERLAPPING] += len(others)
     losses[DETAILS] += "role" in first or "group" in first or first.get("value", words) != words
     return first["entity"]
+
+
+def synonyms_in(marked: str) -> Iterator[tuple[str, str, str]]:
+    """The slot, words and value of each span that Rasa's markup gives a value."""
+    for found in IN_RASA.finditer(marked):
+        if found[3]:
+            yield found[2], found[1], found[3][1:]
+        for entity in map(parse_cell, re.findall(r"\{[^}]+\}", found[4] or "")):
+            if isinstance(entity, dict) and entity.get("entity") and "value" in entity:
+                yield str(entity["entity"]), found[1], str(entity["value"])
 
 
 def marked(text: str, slots: list[Json], grammar: re.Pattern[str] = _IN_CELLS) -> str | None:

@@ -16,7 +16,7 @@ from annotation.files.made_ids import row_id
 from annotation.files.sources import Source
 from annotation.files.spools import encoded, grouped
 from nlu.formats.losses import RESPACED, SYNONYMS, UNLABELLED, count_answers
-from nlu.formats.markup import IN_RASA, marked, unmarked
+from nlu.formats.markup import IN_RASA, marked, synonyms_in, unmarked
 
 T = TypeVar("T", str, list)
 
@@ -61,28 +61,50 @@ def _parse(file: Source) -> list[yaml.Node]:
         raise problem.at(line=mark.line + 1 if mark else 0) from None
 
 
-def _examples(documents: list[yaml.Node], losses: Losses) -> Iterator[tuple[int, str, str]]:
+def phrases(file: Source) -> Iterator[tuple[int, str, str, str]]:
+    """The line, slot, phrase and value of each lookup entry and each synonym, which has no slot."""
+    for given in _entries(_parse(file)):
+        for line, example, _has_metadata in _listed(given.get("examples")):
+            if "lookup" in given:
+                yield line, _content(given["lookup"], str), example, ""
+            elif "synonym" in given:
+                value = _content(given["synonym"], str)
+                yield from ((line, "", phrase, value) for phrase in (example, value))
+            elif "intent" in given:
+                with located(line=line):
+                    yield from ((line, *each) for each in synonyms_in(check_text(example, 2 * MAX_TEXT)))
+
+
+def _entries(documents: list[yaml.Node]) -> Iterator[dict[str, yaml.Node]]:
     sections = [node for document in documents for name, node in _pairs(document) if name == "nlu"]
-    for entry in (entry for section in sections for entry in _content(section, list)):
-        given = dict(_pairs(entry))
+    return (dict(_pairs(entry)) for section in sections for entry in _content(section, list))
+
+
+def _examples(documents: list[yaml.Node], losses: Losses) -> Iterator[tuple[int, str, str]]:
+    for given in _entries(documents):
         if "intent" not in given:
             losses[SYNONYMS] += 1
             continue
-        intent, examples = _content(given["intent"], str), given.get("examples")
-        has_metadata = "metadata" in given
-        if isinstance(examples, yaml.SequenceNode):
-            for example in examples.value:
-                parts = dict(_pairs(example)) if isinstance(example, yaml.MappingNode) else {}
-                has_metadata |= "metadata" in parts
-                yield example.start_mark.line + 1, intent, _content(parts.get("text", example), str)
-        elif examples:
-            lines = enumerate(_content(examples, str).split("\n"), start=examples.start_mark.line + 2)
-            for number, line in ((number, line.strip()) for number, line in lines):
-                if line.startswith("-"):
-                    yield number, intent, line[1:]
-                elif line and not line.startswith("#"):
-                    raise Problem("Each example must begin with “- ”.").at(line=number)
+        intent, has_metadata = _content(given["intent"], str), "metadata" in given
+        for line, example, has_own in _listed(given.get("examples")):
+            has_metadata |= has_own
+            yield line, intent, example
         losses[_("Intents whose metadata was left out: {count}.")] += has_metadata
+
+
+def _listed(examples: yaml.Node | None) -> Iterator[tuple[int, str, bool]]:
+    """Each one's line and text, and whether it has metadata."""
+    if isinstance(examples, yaml.SequenceNode):
+        for example in examples.value:
+            parts = dict(_pairs(example)) if isinstance(example, yaml.MappingNode) else {}
+            yield example.start_mark.line + 1, _content(parts.get("text", example), str), "metadata" in parts
+    elif examples:
+        lines = enumerate(_content(examples, str).split("\n"), start=examples.start_mark.line + 2)
+        for number, line in ((number, line.strip()) for number, line in lines):
+            if line.startswith("-"):
+                yield number, line[1:], False
+            elif line and not line.startswith("#"):
+                raise Problem("Each example must begin with “- ”.").at(line=number)
 
 
 def _pairs(node: yaml.Node) -> list[tuple[str, yaml.Node]]:

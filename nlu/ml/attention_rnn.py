@@ -16,10 +16,10 @@ from annotation.ml.network import Network
 from annotation.ml.vocabulary import UNKNOWN, by_frequency, pad
 from nlu.domain.params import ATTENTION_RNN, AttentionRnnParams
 from nlu.domain.rows import Row
-from nlu.domain.spans import Offsets
 from nlu.domain.types import Prediction
 from nlu.ml.attention import RecurrentAttention
 from nlu.ml.embedding import WordEmbedding
+from nlu.ml.finishing import Finisher, learn_finishing
 from nlu.ml.scheme import UNLABELLED, Scheme, dev_score, learn_labels
 
 TAG_WEIGHT = 0.5
@@ -28,7 +28,7 @@ TAG_WEIGHT = 0.5
 
 class Utterance(NamedTuple):
     words: tuple[int, ...]
-    tokens: Offsets
+    row: Row
     intent: int
     tags: list[int]
 
@@ -39,7 +39,7 @@ class AttentionRnn(Network[Utterance]):
 
     def __init__(self, params: AttentionRnnParams, config: Json) -> None:
         super().__init__(params, config)
-        self.scheme = Scheme(config["intents"], config["slots"])
+        self.scheme, self.finisher = Scheme(config["intents"], config["slots"]), Finisher(config)
         self.embedding = WordEmbedding(
             config["words"],
             config["unseen_words"],
@@ -59,7 +59,7 @@ class AttentionRnn(Network[Utterance]):
     def encode(self, row: Row) -> Utterance:
         words = self.embedding.vocabulary.encode(row["words"])
         tags = self.scheme.tag_targets(row) or [UNLABELLED]
-        return Utterance(words, row["tokens"], self.scheme.intent_target(row), tags)
+        return Utterance(words, row, self.scheme.intent_target(row), tags)
 
     def length(self, example: Utterance) -> int:
         return len(example.words)
@@ -94,9 +94,10 @@ class AttentionRnn(Network[Utterance]):
 
     def predict_batch(self, batch: Sequence[Utterance]) -> list[Prediction]:
         intents, tags = (logits.log_softmax(-1).cpu().numpy() for logits in self(batch))
+        rows = [each.row for each in batch]
         return [
-            self.scheme.decode(each.tokens, intents[at], tags[at, : len(each.tokens)])
-            for at, each in enumerate(batch)
+            self.finisher.finish(row, self.scheme.decode(row["tokens"], intent, own[: len(row["tokens"])]))
+            for row, intent, own in zip(rows, intents, tags, strict=True)
         ]
 
     def score(self, rows: Sequence[Row], predictions: Sequence[Prediction]) -> float:
@@ -112,6 +113,8 @@ def train(params: AttentionRnnParams, run: Training) -> tuple[Model, Summary]:
     words = by_frequency(row["words"] for row in run.snapshot.train)
     config = {
         **learn_labels(run.snapshot),
+        **learn_finishing(run.snapshot),
+        "untrained_slots": {},  # the paper's model takes only values from a dictionary
         "words": words,
         "unseen_words": [],
         "vector_size": params.vector_size,

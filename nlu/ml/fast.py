@@ -138,7 +138,7 @@ def train_fast(
     classifier, curve = train_classifier(phase(run, 0, CLASSIFIER_SHARE), scheme, lexicon, embed)
     config = {
         **labels,
-        "items": len(rows),
+        "items": sum(not row.get("is_swapped") for row in rows),
         "general": lexicon and lexicon.shape,
         "intent_features": classifier.names,
         "intent_curve": curve,

@@ -35,7 +35,7 @@ def find_hints(gazetteer: Gazetteer, row: Row, *, learned: bool = False) -> list
             continue
         counts = {label: count - own[phrase, label] for label, count in gazetteer[phrase].items()}
         total = counts.pop(ANYWHERE)
-        places = ["S"] if first == last else ["B", *"I" * (last - first - 1), "E"]
+        places = places_in(last - first + 1)
         for label, count in counts.items():
             if count:
                 trust = int(4 * count / (total + 1))
@@ -44,6 +44,11 @@ def find_hints(gazetteer: Gazetteer, row: Row, *, learned: bool = False) -> list
                     if trust:
                         hints[at].append(f"hint {place} {label}")
     return hints
+
+
+def places_in(words: int) -> list[str]:
+    """Of each word in a phrase: single, or its beginning, inside and end."""
+    return ["S"] if words == 1 else ["B", *"I" * (words - 2), "E"]
 
 
 def _occurrences(row: Row) -> Iterator[tuple[str, str]]:

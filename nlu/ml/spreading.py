@@ -36,7 +36,7 @@ def train_classifier(
     run: Training, scheme: Scheme, lexicon: Lexicon | None, embed: Embed | None = None
 ) -> tuple[Classifier, Curve | None]:
     """Also how sure it may be: by dev, and by cross-validation too where dev is small."""
-    rows = [*run.snapshot.train, *run.snapshot.unlabelled]
+    rows = [row for row in (*run.snapshot.train, *run.snapshot.unlabelled) if not row.get("is_swapped")]
     classifier, read = Classifier.for_texts(rows, max(1, len(scheme.intents)), lexicon)
     if len(scheme.intents) < 2:
         return classifier, None

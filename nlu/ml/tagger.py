@@ -17,7 +17,8 @@ from annotation.ml.vocabulary import pad
 from nlu.domain.rows import Row
 from nlu.domain.types import Prediction
 from nlu.ml.crf import Crf
-from nlu.ml.gazetteer import find_hints, learn_gazetteer
+from nlu.ml.finishing import Finisher, learn_finishing
+from nlu.ml.listing import leanings, training_rows, with_evidence
 from nlu.ml.scheme import UNLABELLED, Scheme, dev_score, learn_labels
 
 LIKELY_INTENTS = 3
@@ -55,7 +56,7 @@ class Tagger(Network[Utterance]):
 
     def __init__(self, params: Any, config: Json, adviser: "Tagger | None" = None) -> None:
         super().__init__(params, config)
-        self.scheme = Scheme(config["intents"], config["slots"])
+        self.scheme, self.finisher = Scheme(config["intents"], config["slots"]), Finisher(config)
         # With no intents this is a choice of one, which has no loss.
         self.intent_count, self.tag_count = max(1, len(self.scheme.intents)), len(self.scheme.tags)
         self.crf = Crf(self.intent_count, self.tag_count)
@@ -71,7 +72,7 @@ class Tagger(Network[Utterance]):
 
     def encode(self, row: Row) -> Utterance:
         if "hints" not in row:
-            row = row | {"hints": find_hints(self.config["gazetteer"], row)}
+            row = with_evidence(row, self.config["gazetteer"], self.finisher.dictionary)
         tags = self.scheme.tag_targets(row) or [UNLABELLED]
         return Utterance(row, self.read(row), self.scheme.intent_target(row), tags)
 
@@ -93,10 +94,15 @@ class Tagger(Network[Utterance]):
             [each.row for each in batch], [each.inputs for each in batch]
         )
         intents, present = logits.softmax(-1), self._present(batch)
+        listed = torch.zeros(*present.shape, self.tag_count)
+        for number, each in enumerate(batch):
+            for word, tag, lean in leanings(each.row, self.scheme.tags, self.config):
+                listed[number, word, tag] = lean
+        listed = listed.to(self.device)
         # Slots are often right though the intent is wrong, so they are weighed over the likeliest few.
         top, likely = logits.topk(min(LIKELY_INTENTS, self.intent_count))
         votes = [
-            share * weight[:, None, None] * crf.marginals(scores, present, intent)
+            share * weight[:, None, None] * crf.marginals(scores + listed, present, intent)
             for share, crf, scores in taggings
             for weight, intent in zip(top.softmax(-1).T, likely.T, strict=True)
         ]
@@ -115,7 +121,7 @@ class Tagger(Network[Utterance]):
         prediction = self.scheme.choose(row["tokens"], intents, marginals, sure)
         if row.get("check"):
             prediction["against"] = self.scheme.against(row, intents, marginals)
-        return prediction
+        return self.finisher.finish(row, prediction)
 
     def score(self, rows: Sequence[Row], predictions: Sequence[Prediction]) -> float:
         return dev_score(rows, predictions)
@@ -136,7 +142,6 @@ class Tagger(Network[Utterance]):
 
 def with_hints(run: Training) -> tuple[Training, Json]:
     """Give the training rows their hints, and make the part of the config that all taggers need."""
-    gazetteer = learn_gazetteer(run.snapshot.train)
-    rows = [row | {"hints": find_hints(gazetteer, row, learned=True)} for row in run.snapshot.train]
-    config = {**learn_labels(run.snapshot), "gazetteer": gazetteer}
+    rows, gazetteer = training_rows(run.snapshot, run.seed)
+    config = {**learn_labels(run.snapshot), **learn_finishing(run.snapshot), "gazetteer": gazetteer}
     return replace(run, snapshot=replace(run.snapshot, train=rows)), config

@@ -22,6 +22,7 @@ EXAMPLE: Json = {
 }
 EXPLAINER = ""
 RENAMING: Renaming | None = None
+SURE_OF = "map@1"
 
 BEST_SHOWN = 10
 
@@ -33,6 +34,10 @@ def content_of(record: Json) -> Content:
     if not content["context"]:
         raise Problem("There is no context to judge the candidates by.").at(field="context")
     return content
+
+
+def chance(prediction: Prediction) -> float | None:
+    return prediction.get("confidence")
 
 
 def compose(turns: Sequence[str], training: Iterable[Content]) -> Content:
@@ -53,6 +58,7 @@ def show(content: Content, prediction: Prediction) -> Json:
         "turns": [turn["text"] for turn in chat],
         "chat": chat,
         "best": best,
+        "chance": chance(prediction),
         "scored": len(content["candidates"]),
     }
 
@@ -61,6 +67,15 @@ def bad_case(content: Content, prediction: Prediction) -> Json:
     """The reply that was given, and the runners-up, among which there may be a better one."""
     first, *others = _best(content, prediction)
     return {"context": content["context"], "candidates": [first | {"used": True}, *others]}
+
+
+def pinned(content: Content, prediction: Prediction, is_labelled: bool) -> Json:
+    """The reply that was given must stay ahead of the runners-up."""
+    candidates = [
+        {"text": each["text"], **({"correct": place == 0} if is_labelled else {})}
+        for place, each in enumerate(_best(content, prediction))
+    ]
+    return {"context": content["context"], "candidates": candidates}
 
 
 def _best(content: Content, prediction: Prediction) -> list[Json]:

@@ -16,10 +16,11 @@ from annotation.core.text import whole_number
 from annotation.evaluation.comparing import compare
 from annotation.evaluation.measuring import bring_up_to_date
 from annotation.files.jsonl import to_line
-from annotation.inference import packing, promoting
+from annotation.inference import packing, pinning, promoting
 from annotation.results.files import bundle_response
 from annotation.training.runs import default_run, finished_runs
 from annotation.web.access import ProjectRequest, page, project_page
+from annotation.web.pages.pins import pins_of
 
 PER_PAGE = 25
 
@@ -46,7 +47,9 @@ def promote(request: ProjectRequest, pk: int) -> HttpResponse:
     run = get_object_or_404(finished_runs(project), pk=pk)
     if request.method == "POST":
         try:
-            promoting.promote(run, request.user, _seen_live(request))
+            pinning.check(run)  # on any that were pinned after the page was opened
+            despite = [whole_number(each) for each in request.POST.getlist("despite")]
+            promoting.promote(run, request.user, _seen_live(request), despite)
         except Problem as problem:
             messages.error(request, problem.render(_))
             return redirect(request.path)
@@ -54,7 +57,7 @@ def promote(request: ProjectRequest, pk: int) -> HttpResponse:
         return redirect("live", project.slug)
     now_live = promoting.live_run(project)
     bring_up_to_date([run])
-    context: Json = {"run": run, "live": now_live}
+    context: Json = {"run": run, "live": now_live, "pins": pins_of(run, now_live)}
     if now_live and now_live != run:
         try:
             context["comparison"] = compare(now_live, run, DEV)

@@ -8,9 +8,11 @@ from django.utils.translation import gettext as _
 from annotation.core.options import options_of
 from annotation.core.problems import Problem
 from annotation.core.splits import DEV, TEST
+from annotation.evaluation import pins
 from annotation.evaluation.experiments import queue_run
 from annotation.evaluation.measuring import bring_up_to_date
 from annotation.forms.training import ParamsForm, RunForm
+from annotation.inference import pinning
 from annotation.jobs.models import State
 from annotation.kinds.model_spec import DEFAULT_PRESET
 from annotation.quality.progress import split_counts
@@ -84,6 +86,7 @@ def run(request: ProjectRequest, pk: int) -> HttpResponse:
             (options[name].label if name in options else name, name, value)
             for name, value in run.params.items()
         ],
+        "pins": run.has_model and pinning.counts(pins.outcomes(run, pins.cases(request.project))),
         "is_newest": not tested_runs(request.project).filter(pk__gt=pk).exists(),
         "summaries": [split_summary(run, split) for split in (TEST, DEV)],
     }

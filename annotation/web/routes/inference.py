@@ -2,10 +2,13 @@
 
 from django.urls import URLPattern, path
 
-from annotation.web.pages import playground, promotion, tokens
+from annotation.web.pages import pins, playground, promotion, thresholds, tokens
 
 IN_PROJECT: list[URLPattern] = [
     path("playground/", playground.playground, name="playground"),
+    path("pins/", pins.all_pins, name="pins"),
+    path("items/<int:pk>/pin/", pins.pin_item, name="pin-item"),
+    path("runs/<int:pk>/threshold/", thresholds.threshold, name="threshold"),
     path("live/", promotion.live, name="live"),
     path("live/roll-back/", promotion.roll_back, name="roll-back"),
     path("runs/<int:pk>/promote/", promotion.promote, name="promote"),

@@ -37,8 +37,16 @@ CHECKS = [
     checks.response_schema_conformance,
 ]
 # These take away what the others work on, so they come last and in this order.
-LAST = ["judges_remove", "upkeep_anonymise", "runs_remove", "vectors_remove", "upkeep_delete_project"]
+LAST = [
+    "dictionaries_remove_dictionary",
+    "judges_remove",
+    "upkeep_anonymise",
+    "runs_remove",
+    "vectors_remove",
+    "upkeep_delete_project",
+]
 JUDGES = "all_judges start endpoints preview one agreement judgments remove"
+DICTIONARIES = "all_dictionaries add_dictionary take_from_train remove_dictionary phrases remove_phrase"
 NOT_OF_KIND = {
     "nlu": {
         *(f"judges_{name}" for name in JUDGES.split()),
@@ -50,6 +58,7 @@ NOT_OF_KIND = {
     # A preview needs an endpoint, which tests/ranking/judges gives it.
     # A plan needs a pilot with systems, which tests/ranking/test_leaderboard.py gives it.
     "ranking": {
+        *(f"dictionaries_{name}" for name in DICTIONARIES.split()),
         "judges_preview",
         "systems_plan",
         "nlu_all_labels",

@@ -4,12 +4,15 @@ from django.urls import URLResolver, get_resolver, reverse
 from django.utils import timezone
 
 from annotation.crowd import entering
+from annotation.evaluation import pins
 from annotation.files.sources import Source
 from annotation.jobs.attempts import Progress
 from annotation.quality import gold_items, reviewing
 from annotation.quality.statistics import STATISTICS_TASK, request_statistics
 from annotation.training.vectors import add_vectors
 from annotation.work import labelling
+from nlu.dictionaries import storing as dictionaries
+from nlu.dictionaries.reading import Listed
 from ranking.judges import storing
 from ranking.judges.reading import Said, digests
 from tests.samples import HOSTILE, labelled_contexts, labelled_utterances, span, utterance, votes, with_splits
@@ -27,7 +30,7 @@ def _routes(resolver, namespace="", arguments=()):
 
 
 ROUTES = dict(_routes(get_resolver()))
-RUN_PAGES = ["run", "examples", "curve", "promote", "bundle"]
+RUN_PAGES = ["run", "examples", "curve", "promote", "bundle", "threshold"]
 
 
 def furnish(kind, load, folder, size=40):
@@ -74,6 +77,9 @@ def furnish(kind, load, folder, size=40):
     if kind == "ranking":
         judge = project.judges.create(name=HOSTILE, source="file")
         storing.store(judge, [storing.Judged(item.pk, "r0", digests(item)["r0"], Said("X"))])
+    else:
+        dictionaries.add(project, HOSTILE, [Listed(HOSTILE, HOSTILE, HOSTILE)])
+    pins.pin_item(item)
     request_statistics(project)
     do_job(project.jobs.get(task=STATISTICS_TASK).pk)
     return project
@@ -94,6 +100,7 @@ def addresses(project):
         "study": project.studies.get(),
         "vector-set": project.vectors.get(),
         **dict.fromkeys(["ranking:judge", "ranking:delete-judge"], project.judges.first()),
+        "nlu:dictionary-file": project.dictionaries.first(),
         "nlu:intent": project.intents.first(),
         "nlu:slot": project.slots.first(),
     }

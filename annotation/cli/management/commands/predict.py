@@ -2,6 +2,7 @@ from argparse import ArgumentParser, Namespace
 
 from annotation.cli import console
 from annotation.datasets.records import read_inputs
+from annotation.evaluation.thresholds import marking
 from annotation.files.jsonl import to_line
 from annotation.inference.promoting import run_to_use
 from annotation.training.predicting import predict
@@ -24,5 +25,5 @@ class Command(console.Command):
         self.say(f"Predicting with run {run.title}.")
         with console.progress_bar() as progress:
             predictions = predict(run, contents, progress)
-        for prediction in predictions:
+        for prediction in map(marking(run), predictions):
             self.stdout.write(to_line(prediction))

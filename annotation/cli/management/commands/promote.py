@@ -1,7 +1,11 @@
 from argparse import ArgumentParser, Namespace
 
 from annotation.cli import console
-from annotation.inference import promoting
+from annotation.core.problems import Problem
+from annotation.evaluation import pins
+from annotation.inference import pinning, promoting
+from annotation.training.models import Run
+from annotation.training.predicting import predict
 from annotation.training.runs import find_run
 
 
@@ -13,6 +17,7 @@ class Command(console.Command):
         change = parser.add_mutually_exclusive_group()
         change.add_argument("run", type=int, nargs="?")
         change.add_argument("--roll-back", action="store_true", help="to the run that was live before")
+        parser.add_argument("--force", action="store_true", help="though it breaks pinned cases")
         console.add_json(parser)
 
     def run(self, options: Namespace) -> None:
@@ -20,7 +25,7 @@ class Command(console.Command):
         if options.roll_back:
             promoting.roll_back(project)
         elif options.run is not None:
-            promoting.promote(find_run(project, options.run))
+            self._promote(find_run(project, options.run), options.force)
         history = list(project.promotions.select_related("run", "by"))
         lines = [f"Run {history[0].run.title} is live." if history else "No run is live."]
         lines += [
@@ -33,3 +38,23 @@ class Command(console.Command):
             "history": [promoting.describe(each) for each in history],
         }
         self.result(options, document, "\n".join(lines))
+
+    def _promote(self, run: Run, force: bool) -> None:
+        promoting.require_model(run)
+        pinned = pins.cases(run.project)
+        with console.progress_bar() as progress:
+            pins.try_on(run, pinned, lambda contents: predict(run, contents, progress))
+        outcomes = pins.outcomes(run, pinned)
+        if outcomes:
+            self.say(
+                "Of {all} pinned cases, it breaks {broken} and keeps {holds}. "
+                "It was trained on {trained_on} of them.".format(**pinning.counts(outcomes))
+            )
+        for row in pinning.describe(run, outcomes):
+            if row["state"] != pins.State.HOLDS or row["was_trained_on"]:
+                self.say(f"  {row['state']}{', trained on it' * row['was_trained_on']}: {row['text']}")
+        try:
+            promoting.promote(run, despite=[case.pin.pk for case in pinned] if force else ())
+        except promoting.BreaksPins as problem:
+            problem.advice = Problem("To promote it all the same, add --force.")
+            raise

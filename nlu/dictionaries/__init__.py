@@ -1,0 +1,1 @@
+"""Lists of the names that fill slots."""
