@@ -14,6 +14,7 @@ from annotation.core.problems import located
 from annotation.core.shapes import Name
 from annotation.forms.editing import editing
 from nlu import labels, relabelling
+from nlu.dictionaries.api import ROUTES as DICTIONARY_ROUTES
 from nlu.forms import IntentForm, SlotForm
 from nlu.models import Intent, Slot
 
@@ -102,4 +103,5 @@ urlpatterns = [
     resource(f"{_LABELS}/", "labels", get=all_labels, post=add),
     resource(f"{_LABELS}/<int:pk>/", "label", patch=change, delete=delete),
     resource(f"{_LABELS}/<int:pk>/merge/", "merge-label", post=merge),
+    *DICTIONARY_ROUTES,
 ]

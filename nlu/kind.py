@@ -16,6 +16,7 @@ from annotation.kinds.protocol import TaskKind
 from annotation.kinds.records import Rename
 from annotation.projects.models import Project
 from nlu import demo, formats, labels
+from nlu.dictionaries.using import frozen_labels, pre_tag
 from nlu.domain import (
     analysis,
     assistance,
@@ -65,6 +66,8 @@ class Nlu(TaskKind[Project]):
     report = staticmethod(paper.report)
     current_names = staticmethod(labels.current_names)
     label_set = staticmethod(labels.label_set)
+    frozen_labels = staticmethod(frozen_labels)
+    pre_tag = staticmethod(pre_tag)
 
     def create_demo(self, project: Project) -> list[Json]:
         project.name, project.guideline = demo.NAME, demo.GUIDELINE

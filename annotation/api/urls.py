@@ -16,6 +16,7 @@ from annotation.api import (
     items,
     jobs,
     people,
+    pins,
     privacy,
     projects,
     results,
@@ -42,6 +43,7 @@ urlpatterns = [
     resource(f"{P}/promotions/", "promotions", get=inference.history, post=inference.promote),
     resource(f"{P}/promotions/roll-back/", "roll-back", post=inference.roll_back),
     resource(f"{RUN}/bundle/", "bundle", get=inference.bundle),
+    *pins.ROUTES,
     # Projects and people
     resource("projects/", "projects", get=projects.own, post=projects.create),
     resource(f"{P}/", "project", get=projects.one, delete=upkeep.delete_project),

@@ -14,6 +14,7 @@ class Action(models.TextChoices):
     COUNT_AGAIN = "count again", _("Counted answers again")
     PROMOTE = "promote", _("Promoted a model")
     ROLL_BACK = "roll back", _("Rolled back")
+    SET_THRESHOLD = "set threshold", _("Set a threshold")
     DELETE = "delete", _("Deleted")
     DELETE_VECTORS = "delete vectors", _("Deleted word vectors")
     DELETE_JUDGE = "delete judge", _("Deleted a judge")

@@ -176,5 +176,13 @@ class TaskKind(Protocol[Project]):
     def label_set(self, project: Project) -> Json:
         return {}
 
+    def frozen_labels(self, project: Project) -> Json:
+        """What a snapshot keeps: the label set, with whatever else the project knows of its labels."""
+        return self.label_set(project)
+
+    def pre_tag(self, project: Project, content: Content, layout: Layout) -> Answer | None:
+        """The part of an answer that the project's own lists give, where no model suggests one."""
+        return None
+
     def current_names(self, project: Project) -> Rename:
         return lambda label: label

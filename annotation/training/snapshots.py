@@ -52,7 +52,7 @@ def freeze(
     with TemporaryFile(dir=folder.parent) as spool:
         with between_changes(project, progress):
             progress.begin(_("Freezing the data"))
-            rows, label_set = _tokenised_rows(project, progress, spool), project.kind.label_set(project)
+            rows, label_set = _tokenised_rows(project, progress, spool), project.kind.frozen_labels(project)
             held = (
                 list(project.items.exclude(split=TRAIN).values_list("group_digest", "content"))
                 if corpus

@@ -52,6 +52,7 @@ PAGES = [
     Page(Section.MODELS, "runs", gettext_noop("Runs")),
     Page(Section.MODELS, "{kind}:dashboard", gettext_noop("Dashboard")),
     Page(Section.MODELS, "playground", gettext_noop("Playground")),
+    Page(Section.MODELS, "pins", gettext_noop("Pinned cases")),
     Page(Section.MODELS, "live", gettext_noop("Live model")),
     Page(Section.MODELS, "assistance", gettext_noop("Assistance")),
 ]

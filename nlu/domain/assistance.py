@@ -6,7 +6,7 @@ from annotation.core import Json
 from annotation.core.problems import gettext_noop as _
 from annotation.kinds.assistance import Doubt
 from nlu.domain.params import FAST
-from nlu.domain.spans import as_spans
+from nlu.domain.spans import as_slots, as_spans
 from nlu.domain.types import Content, Example, Label, Prediction
 
 QUICK_MODEL = FAST.name
@@ -33,7 +33,7 @@ def suggest(prediction: Prediction, screen: Json) -> Label | None:
         answer["intent"] = intent
     if slots:
         allowed = {name for name, ties in slots.items() if not ties or answer.get("intent") in ties}
-        answer["slots"] = [slot for slot in prediction["slots"] if slot["label"] in allowed]
+        answer["slots"] = as_slots(span for span in as_spans(prediction["slots"]) if span.label in allowed)
     return answer or None
 
 
@@ -50,8 +50,9 @@ def doubts(examples: Sequence[Example], predictions: Sequence[Prediction]) -> li
 def _doubts(example: Example, prediction: Prediction) -> list[Doubt]:
     """The intent and the slots are each weighed by their own evidence, since a long text has many spans."""
     labelled, predicted, against = _parts(example), _parts(prediction), prediction["against"]
+    said = {"intent": prediction["intent"], "slots": as_slots(as_spans(prediction["slots"]))}  # no values
     return [
-        Doubt(part, against[part], {part: example.get(part)}, {part: prediction.get(part)})
+        Doubt(part, against[part], {part: example.get(part)}, {part: said[part]})
         for part in labelled
         if labelled[part] != predicted.get(part) and against[part] > 0.5
     ]

@@ -45,7 +45,7 @@ def item(request: ProjectRequest, pk: int) -> HttpResponse:
         "shown": project.kind.describe(judgments, verdict),
     }
     if request.member.role == Role.RESEARCHER:
-        context["details"] = details_in(item)
+        context |= {"details": details_in(item), "is_pinned": project.pins.filter(item=item).exists()}
     gold = Gold.objects.filter(item=item).first()
     can_be_gold = gold or project.kind.marking.known_answer(judgments, verdict, project.rules)
     if can_be_gold and request.member.role == Role.RESEARCHER and not item.withdrawn:

@@ -5,6 +5,7 @@ import uuid
 
 from annotation.operations.models import Deletion
 from annotation.quality import reviewing
+from nlu.models import Entry
 from tests.samples import context, utterance
 
 CHAT = {"id": "d", "turns": ["こんにちは", "どうも", "元気ですか", "はい"]}
@@ -19,6 +20,7 @@ def ids_for(path, project, user, sort):
         "members": project.members.exclude(user=user),
         "tokens": user.tokens.filter(name="spare"),
         "deleted": Deletion.objects,
+        "phrases": Entry.objects.filter(dictionary__project=project),
         "{sort}": getattr(project, sort),
     }
     word = path.partition("/{id}")[0].rpartition("/")[2]
@@ -47,7 +49,7 @@ def request_for(name, project, get, pk):
         "labelling_flag": {"comment": "変です"},
         "inference_predict": record,
         "inference_send_bad_case": record,
-        "inference_promote": {"run": runs[0]},
+        "inference_promote": {"run": runs[0], "force": True},
         "projects_create": {"slug": "天気", "kind": "nlu"},
         "projects_change_settings": {"overlap": 2},
         "imports_start": {"files": [json.dumps(record).encode()]},
@@ -84,6 +86,9 @@ def request_for(name, project, get, pk):
         "upkeep_purge": lambda: {
             "slug": Deletion.objects.filter(pk=pk).values_list("slug", flat=True).first()
         },
+        "pins_pin": {"item": project.items.earliest("pk").pk},
+        "pins_set_threshold": {"threshold": 0.3},
+        "dictionaries_add_dictionary": {"file": "slot,phrase\ncity,那覇\n".encode()},
         "nlu_add": {"name": "unused"},
         "nlu_merge": lambda: {"into": project.slots.earliest("pk").pk},
     }

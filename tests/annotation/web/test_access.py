@@ -39,6 +39,8 @@ EXPECTED = [
         data upload undo-import example-table download exported
         runs new-run run examples compare curve outside delete-run delete-vectors method
         studies study cancel-study vectors vector-set playground live roll-back promote bundle
+        pins pin-item threshold api-pins api-pin api-threshold nlu:dictionaries nlu:dictionary-file
+        api-dictionaries api-dictionary-from-train api-dictionary api-phrases api-phrase
         assistance refresh-assistance find-doubts
         ranking:leaderboard ranking:side-by-side ranking:planner api-systems api-plan
         ranking:reasons api-reasons api-reason-counts
