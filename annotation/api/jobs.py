@@ -13,6 +13,8 @@ from annotation.api.bodies import Query
 from annotation.api.operations import Call, operation
 from annotation.api.replies import Reply, typed
 from annotation.core import Json
+from annotation.datasets.report import Report
+from annotation.datasets.uploads import IMPORT_TASK
 from annotation.jobs import queueing
 from annotation.jobs.attempts import ProgressState
 from annotation.jobs.declaring import Task
@@ -61,9 +63,13 @@ class JobResult(RootModel[ImportReport | dict[str, Any]]):
 class JobDetailSerializer(JobSerializer):
     progress = typed(resolve_type_hint(ProgressState))
     result = typed(JobResult, allow_null=True)
+    sentences = serializers.SerializerMethodField(help_text="An import's report, in words.")
 
     class Meta(JobSerializer.Meta):
-        fields = [*JobSerializer.Meta.fields, "progress", "result"]
+        fields = [*JobSerializer.Meta.fields, "progress", "result", "sentences"]
+
+    def get_sentences(self, job: Job) -> list[str]:
+        return Report(**job.result).sentences(gettext) if job.task == IMPORT_TASK.name and job.result else []
 
 
 class JobFilter(Query):

@@ -25,8 +25,8 @@ KEPT_FOR = timedelta(days=1)
 
 
 def needs_job(format_name: str, method: str) -> bool:
-    """A merge that learns from all the answers takes long, and a workbook is only known to fit at its end."""
-    return method != PLAIN or format_name == "xlsx"
+    """A merge that learns from all the answers takes long, and these two formats may refuse at their end."""
+    return method != PLAIN or format_name in ("xlsx", "dataset")
 
 
 @transaction.atomic

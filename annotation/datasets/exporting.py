@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from django.db.models import Count
+from django.db.models import Count, F
 
 from annotation.changes.reading import read_between_changes
 from annotation.changes.running import settle
@@ -11,9 +11,13 @@ from annotation.core import Json
 from annotation.core.problems import Problem
 from annotation.core.problems import gettext_noop as _
 from annotation.core.splits import SPLITS
+from annotation.datasets.cards import TRACE, Scope, Trace
+from annotation.datasets.hub import write_dataset
+from annotation.datasets.records import Envelope
 from annotation.datasets.updating import state_of
 from annotation.files.formats import Losses, Writer
 from annotation.files.jsonl import to_line
+from annotation.files.parquet_writing import write_parquet
 from annotation.files.spools import encoded
 from annotation.files.stamps import STAMP
 from annotation.kinds.protocol import TaskKind
@@ -43,6 +47,9 @@ def export_records(
 def _records(project: Project, wanted: ItemFilter, method: str, writer: Writer) -> Iterator[Json]:
     moved, kind = _split_groups(project) if writer.whole_groups else {}, project.kind
     items = (wanted.model_copy(update={"split": None}) if moved else wanted).items_of(project)
+    scope = Scope(project, wanted, method)
+    if writer.is_traced:
+        items = items.annotate(final_source=F("decision__source"))
     for judged, shared in as_exported(project, merge_all(project, items, method)):
         item, judgments, verdict = judged
         given = {name: value for name, value in item.envelope.items() if value is not None}
@@ -51,6 +58,8 @@ def _records(project: Project, wanted: ItemFilter, method: str, writer: Writer) 
             continue
         if writer.is_stamped:
             given[STAMP] = state_of(kind, item, judgments.final)
+        if writer.is_traced:
+            given[TRACE] = Trace(scope, judged)
         yield given | shared | record_fields(project, judged) | kind.record(judgments, verdict)
 
 
@@ -66,10 +75,13 @@ def _write_native(records: Iterable[Json], losses: Losses) -> Iterator[bytes]:
 
 
 _NATIVE = Writer(_("Native records"), "jsonl", _write_native)
+_DATASET = Writer(_("Data set with a card (Hugging Face)"), "zip", write_dataset, is_traced=True)
 
 
 def writers_of(kind: TaskKind) -> dict[str, Writer]:
-    return {"native": _NATIVE, **kind.formats.WRITERS}
+    shapes = [Envelope, kind.formats.DATASET.RECORD]
+    parquet = Writer("Parquet", "parquet", lambda records, _lost: write_parquet(records, shapes))
+    return {"native": _NATIVE, **kind.formats.WRITERS, "parquet": parquet, "dataset": _DATASET}
 
 
 def writer_for(project: Project, format_name: str) -> Writer:

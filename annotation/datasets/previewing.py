@@ -89,7 +89,7 @@ def _describe(found: Preview, plan: Plan) -> None:
     found.formats = list(dict.fromkeys(reading.name for reading in plan.readings))
     found.report.passed_over = [file.name for file in plan.passed_over][:MOST_SHOWN]
     texts = (file for reading in plan.readings for file in reading.files[:20] if not file.is_workbook)
-    found.encodings = sorted({_ENCODINGS.get(file.encoding, file.encoding.upper()) for file in texts})
+    found.encodings = sorted(set(map(_encoding_of, texts)))
     for layout, [file, *_], _name in plan.readings:
         if isinstance(layout, Layout):
             header = find_header(file, layout.roles, plan.options, further=True)
@@ -100,6 +100,10 @@ def _describe(found: Preview, plan: Plan) -> None:
                 cells = [cell for row in header.sample[:3] for cell in row.cells[index : index + 1]]
                 found.columns.append(Column(heading if is_clear else f"#{index + 1}", heading, role, cells))
             return
+
+
+def _encoding_of(file: Source) -> str:
+    return "Parquet" if file.is_parquet else _ENCODINGS.get(file.encoding, file.encoding.upper())
 
 
 def _read(found: Preview, project: Project, plan: Plan) -> None:

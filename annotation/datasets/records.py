@@ -12,7 +12,7 @@ from pydantic_core import from_json, to_json
 
 from annotation.core import Json
 from annotation.core.problems import Problem, located, storable
-from annotation.core.shapes import Name, Shape, check_storable, one_of, validate
+from annotation.core.shapes import Name, Shape, Whole, check_storable, one_of, validate
 from annotation.core.splits import SPLIT_NAMES, digest, group_of_text, named_group
 from annotation.datasets.formats import NATIVE, Plan, Reading
 from annotation.files.formats import KnownItems, Losses, Notes, ReadOptions
@@ -25,7 +25,7 @@ from annotation.kinds.records import Answer, Final
 from annotation.projects.kinds import all_kinds
 from annotation.projects.models import MAX_OVERLAP
 
-_Overlap = Annotated[int, Field(ge=1, le=MAX_OVERLAP)]
+_Overlap = Annotated[Whole, Field(ge=1, le=MAX_OVERLAP)]
 
 
 class _Terms(Shape):
@@ -33,7 +33,7 @@ class _Terms(Shape):
     adaptive: bool = False
 
 
-class _Envelope(Shape):
+class Envelope(Shape):
     id: Name | None = None
     group: Name | None = None
     split: Annotated[str, one_of(SPLIT_NAMES)] | None = None
@@ -145,7 +145,7 @@ def _parse_update(
     raw: Json, kind: TaskKind, file: str, line: int, known: KnownItems, is_native: bool
 ) -> Record:
     stamp = raw.pop(STAMP) if isinstance(raw.get(STAMP), Stamp) else None
-    key = None if isinstance(raw.get("id"), MadeId) else validate(_Envelope, raw).id
+    key = None if isinstance(raw.get("id"), MadeId) else validate(Envelope, raw).id
     if key and key in known:
         raw = kind.editing.completed(raw, partial(known.content, key))
     record, stated = _parse(raw, kind, file, line), None
@@ -164,7 +164,7 @@ def _parse(raw: Json, kind: TaskKind, file: str, line: int) -> Record:
         raise Problem(
             "This is a record for a {other} project, not for {kind}.", other=other.name, kind=kind.name
         )
-    envelope = validate(_Envelope, raw)
+    envelope = validate(Envelope, raw)
     own_fields = envelope.model_extra or {}
     judgments, unread = kind.parse(own_fields)
     strays = {

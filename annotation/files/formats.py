@@ -111,6 +111,8 @@ class Writer(NamedTuple):
     """Whether a group whose items were named into several splits is written as of one."""
     is_stamped: bool = False
     """Whether it takes each item's digest under `stamps.STAMP`, so that the file can come back edited."""
+    is_traced: bool = False
+    """Whether it takes what each record was made from, under `cards.TRACE`."""
 
 
 def id_prefixes(files: Sequence[Source], split: str | None) -> list[str]:

@@ -102,7 +102,8 @@ def find_header(
     rows = first_rows(source, options)
     if not rows:
         raise Problem("The file holds no records.").at(file=source.name)
-    row, is_doubtful, may_be_title = _told_row(rows, options) or _guess(rows, roles, options)
+    known = Guess(rows[0]) if source.is_parquet else _told_row(rows, options)
+    row, is_doubtful, may_be_title = known or _guess(rows, roles, options)
     row = row or Row(0, [""] * max(len(each.cells) for each in rows))
     sample = [each for each in rows if each.line > row.line]
     header = Header(

@@ -10,7 +10,7 @@ from annotation.core.problems import Problem, located
 from annotation.core.problems import gettext_noop as _
 from annotation.core.text import normalise
 from annotation.files.edited_rows import Edits, only_edits
-from annotation.files.formats import GUESS, LIKELY, NO, Losses, Raw, ReadOptions, Writer
+from annotation.files.formats import GUESS, LIKELY, NO, SURE, Losses, Raw, ReadOptions, Writer
 from annotation.files.headers import (
     EXTRA,
     HEADER_ROW,
@@ -85,9 +85,9 @@ class Layout:
         return self.roles
 
     def fit(self, file: Source, options: ReadOptions) -> int:
-        if is_json(file):
+        if not _may_be_table(file, options):
             return NO
-        is_named = file.suffix in SUFFIXES or file.is_workbook
+        is_named = file.suffix in SUFFIXES or file.is_workbook or file.is_parquet
         try:
             header = find_header(file, self.roles, options)
         except Problem:
@@ -99,7 +99,8 @@ class Layout:
         if not header.missing(self.roles_in(file, options)) and (
             is_named or is_wide or header.recognised(self.roles) > 1
         ):
-            return LIKELY + header.recognised(self.roles)
+            is_told = file.is_parquet and options.columns  # so no format of records may take it
+            return (SURE + 1 if is_told else LIKELY) + header.recognised(self.roles)
         # Sentences have commas too, but not the same number each.
         is_even = is_wide and len({len(row.cells) for row in rows}) == 1 and file.suffix != ".txt"
         return GUESS if is_named or is_even or (is_wide and "\t" in file.head) else NO
@@ -172,6 +173,14 @@ class Layout:
                     filled[role] = cell
             if filled:
                 yield Line(number, filled)
+
+
+def _may_be_table(file: Source, options: ReadOptions) -> bool:
+    """Parquet with lists in its cells holds records, unless the researcher says what its columns are."""
+    if not file.is_parquet:
+        return not is_json(file)
+    with file.open_parquet() as table:
+        return table.is_flat or bool(options.columns)
 
 
 def is_json(file: Source) -> bool:

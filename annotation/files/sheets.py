@@ -15,7 +15,7 @@ from annotation.core.batches import batched_by_size
 from annotation.files import workbooks
 from annotation.files.quoting import TEXT, Quoting, StrayQuote, quoting_in
 from annotation.files.sources import MAX_LINE, Source
-from annotation.files.workbooks import Cell, write_xlsx
+from annotation.files.workbook_writing import Cell, write_xlsx
 
 __all__ = ["Cell", "Row", "quoting_of", "read_rows", "write_csv", "write_xlsx"]
 
@@ -45,16 +45,24 @@ class _Dialect(NamedTuple):
 
 def read_rows(source: Source, quotes: str | None = None) -> Iterator[Row]:
     """The rows that are not empty: of a text file, or of a workbook's first visible sheet that has any."""
-    for line, cells in workbooks.read_sheet(source) if source.is_workbook else _read_text(source, quotes):
+    for line, cells in _read_any(source, quotes):
         while cells and not cells[-1].strip():
             cells.pop()
         if cells:
             yield Row(line, cells)
 
 
+def _read_any(source: Source, quotes: str | None) -> Iterator[tuple[int, list[str]]]:
+    if source.is_parquet:
+        with source.open_parquet() as table:
+            yield from enumerate(table.table(), start=1)
+    else:
+        yield from workbooks.read_sheet(source) if source.is_workbook else _read_text(source, quotes)
+
+
 @lru_cache(maxsize=8)
 def quoting_of(source: Source, most_lines: int | None) -> Quoting:
-    if source.is_workbook:
+    if source.is_workbook or source.is_parquet:
         return Quoting()
     dialect = _dialect(source)
     if most_lines and dialect.delimiter == "\t":  # one stray mark anywhere shows that a script wrote it

@@ -17,6 +17,7 @@ from bs4.dammit import EncodingDetector, UnicodeDammit
 
 from annotation.core import Json
 from annotation.core.problems import Problem, located
+from annotation.files import parquet
 from annotation.files.json_text import parse_object, values_in
 
 MAX_MEGABYTES = 1024
@@ -77,6 +78,9 @@ class Source:
 
     def measure(self) -> int:
         """Its unpacked size. This refuses a file past the limit long before reading its records would."""
+        if self.is_parquet:
+            with self.open_parquet() as table:
+                return check_size(table.size)
         with self.open() as file:
             size = file.seek(0, io.SEEK_END) if isinstance(file, io.BufferedReader) else 0
             while block := file.read(_BLOCK):
@@ -91,6 +95,16 @@ class Source:
         self.measure()
         with self.open() as file:
             return "xl/workbook.xml" in open_archive(file).namelist()
+
+    @cached_property
+    def is_parquet(self) -> bool:
+        with self.open() as file:
+            return file.read(len(parquet.MAGIC)) == parquet.MAGIC or self.suffix == ".parquet"
+
+    @contextmanager
+    def open_parquet(self) -> Iterator[parquet.Parquet]:
+        with self.open() as file:
+            yield parquet.Parquet(file, self.name, check_size)
 
     @cached_property
     def encoding(self) -> str:
@@ -112,6 +126,15 @@ class Source:
 
     def pieces(self, most: int) -> Iterator[str]:
         """Its text, line by line with the line ends. A line longer than `most` comes in several pieces."""
+        return self._parquet_pieces(most) if self.is_parquet else self._text_pieces(most)
+
+    def _parquet_pieces(self, most: int) -> Iterator[str]:
+        """Its rows as JSON Lines, so that every format of records reads it."""
+        with self.open_parquet() as table:
+            for line in parquet.as_lines(table.rows()):
+                yield from (line[start : start + most] for start in range(0, len(line), most))
+
+    def _text_pieces(self, most: int) -> Iterator[str]:
         with self.open() as file:
             text = io.TextIOWrapper(file, self.encoding, "surrogateescape", newline="")
             number, at_start = 1, True

@@ -29,8 +29,10 @@ def encoded(texts: Iterable[str]) -> Iterator[bytes]:
     return ("".join(batch).encode() for batch in batched_by_size(texts, len))
 
 
-class _Outlet:
-    """A file that cannot seek, so that zipfile writes each byte once and in order."""
+class Outlet:
+    """A file that cannot seek, so that each byte is written once and in order."""
+
+    closed = False
 
     def __init__(self) -> None:
         self.held: list[bytes] = []
@@ -52,11 +54,18 @@ class _Outlet:
 
 def zipped(files: Iterable[tuple[str, Iterable[str]]]) -> Iterator[bytes]:
     """An archive of text files, each given by its name and its lines."""
-    outlet = _Outlet()
-    with zipfile.ZipFile(outlet, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, lines in files:
+    return zipped_bytes((name, encoded(lines)) for name, lines in files)
+
+
+def zipped_bytes(
+    files: Iterable[tuple[str, Iterable[bytes]]], compression: int = zipfile.ZIP_DEFLATED
+) -> Iterator[bytes]:
+    outlet = Outlet()
+    # The usual level takes three times as long as the quickest.
+    with zipfile.ZipFile(outlet, "w", compression, compresslevel=1) as archive:
+        for name, chunks in files:
             with archive.open(name, "w") as member:
-                for data in encoded(lines):
+                for data in chunks:
                     member.write(data)
                     yield outlet.take()
     yield outlet.take()

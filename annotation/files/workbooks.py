@@ -1,10 +1,10 @@
-"""xlsx, a row at a time."""
+"""Reading xlsx, a row at a time."""
 
 import re
 import shutil
 import warnings
 import weakref
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from datetime import datetime, time
 from tempfile import TemporaryFile
 from typing import Any
@@ -13,14 +13,7 @@ from annotation.core.problems import Problem
 from annotation.files.merged_cells import filled_down
 from annotation.files.sources import Source
 
-Cell = str | int | float | None
-
-MAX_CELL = 32_767
-MAX_ROWS = 2**20
-
-# XML cannot hold these, or would turn them into others. The format spells them as _x000D_.
-_UNSPELLABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
-_SPELLED = re.compile("_x([0-9A-Fa-f]{4})_")
+_SPELLED = re.compile("_x([0-9A-Fa-f]{4})_")  # a character that XML cannot hold
 
 # An import looks into a workbook several times.
 _opened: weakref.WeakKeyDictionary[Source, list[Any]] = weakref.WeakKeyDictionary()
@@ -83,35 +76,3 @@ def _as_text(value: object) -> str:
 
 def _damaged(source: Source) -> Problem:
     return Problem("The workbook is damaged. Save it again as .xlsx or CSV.").at(file=source.name)
-
-
-def write_xlsx(rows: Iterable[Sequence[Cell]]) -> Iterator[bytes]:
-    """Every text is stored as text, so `=1+1` is no formula and `007` no number."""
-    from openpyxl import Workbook
-    from openpyxl.cell import WriteOnlyCell
-
-    book = Workbook(write_only=True)
-    sheet = book.create_sheet("Sheet1")
-
-    def as_cell(value: Cell) -> Any:
-        if not isinstance(value, str) or not value:
-            return None if value == "" else value
-        spelled = _UNSPELLABLE.sub(lambda found: f"_x{ord(found[0]):04X}_", value)
-        if len(spelled) > MAX_CELL:
-            raise Problem("An xlsx cell holds at most {limit} characters. Choose CSV.", limit=MAX_CELL)
-        cell = WriteOnlyCell(sheet, spelled)
-        cell.data_type = "s"
-        if value[0] in "=+-@＝＋－＠":
-            cell.quotePrefix = True  # or editing the cell would make it a formula
-        return cell
-
-    with TemporaryFile() as file:
-        try:
-            for count, row in enumerate(rows, start=1):
-                if count > MAX_ROWS:
-                    raise Problem("An xlsx sheet holds at most {limit} rows. Choose CSV.", limit=MAX_ROWS)
-                sheet.append([as_cell(value) for value in row])
-        finally:
-            book.save(file)  # which also removes the sheet's own temporary file
-        file.seek(0)
-        yield from iter(lambda: file.read(2**16), b"")

@@ -5,7 +5,7 @@ from typing import Any
 from django.core.files.uploadhandler import FileUploadHandler, StopUpload
 
 from annotation.accounts.models import User
-from annotation.projects.rights import is_researcher
+from annotation.projects.rights import is_researcher, may_create_projects
 
 
 class OnlyFromResearchers(FileUploadHandler):
@@ -13,7 +13,7 @@ class OnlyFromResearchers(FileUploadHandler):
 
     def new_file(self, *args: Any, **kwargs: Any) -> None:
         user = self.request and self.request.user
-        if not isinstance(user, User) or not is_researcher(user):
+        if not isinstance(user, User) or not (is_researcher(user) or may_create_projects(user)):
             raise StopUpload(connection_reset=True)
 
     def receive_data_chunk(self, raw_data: bytes, start: int) -> bytes:

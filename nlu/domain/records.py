@@ -41,7 +41,7 @@ class _Annotation(Labels):
     annotator: Name
 
 
-class _Utterance(Labels):
+class Utterance(Labels):
     text: Text
     annotations: list[_Annotation] | None = None
     final: bool | None = None
@@ -76,7 +76,7 @@ def _check_taggable(spans: list[Span], text: str) -> None:
 
 
 def parse(raw: Json) -> tuple[Tagged, list[str]]:
-    record = validate(_Utterance, raw)
+    record = validate(Utterance, raw)
     answers = {}
     for index, annotation in enumerate(record.annotations or ()):
         with located(field=f"annotations[{index}]"):

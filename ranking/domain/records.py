@@ -61,14 +61,14 @@ class _Candidate(Shape):
     final_grade: Grade | None = None
 
 
-class _Context(Shape):
+class Context(Shape):
     context: Annotated[list[_Turn], Field(max_length=MAX_TURNS)]
     candidates: Annotated[list[_Candidate], Field(min_length=1, max_length=MAX_CANDIDATES)]
     final: bool | None = None
 
 
 def parse(raw: Json) -> tuple[Graded, list[str]]:
-    record = validate(_Context, raw)
+    record = validate(Context, raw)
     if record.context and record.context[-1].speaker != USER:
         problem = Problem(
             "The context must end with the user's turn, since the candidates are the system's replies to it."

@@ -119,7 +119,7 @@ def tagged(record):
     ]
 
 
-@pytest.mark.parametrize("format_name", ["native", "csv", "tsv", "xlsx", "label-studio"])
+@pytest.mark.parametrize("format_name", ["native", "csv", "tsv", "xlsx", "parquet", "label-studio"])
 @settings(max_examples=30)
 @given(drawn=some(utterances()))
 def test_these_hold_all_of_an_utterance(there_and_back, format_name, drawn):
@@ -127,7 +127,7 @@ def test_these_hold_all_of_an_utterance(there_and_back, format_name, drawn):
     assert (after, losses) == (before, {})
 
 
-@pytest.mark.parametrize("format_name", ["native", "csv", "tsv", "xlsx"])
+@pytest.mark.parametrize("format_name", ["native", "csv", "tsv", "xlsx", "parquet"])
 @settings(max_examples=30)
 @given(drawn=some(CONTEXT))
 def test_these_hold_all_of_a_context(there_and_back, format_name, drawn):

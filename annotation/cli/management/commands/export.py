@@ -45,7 +45,7 @@ class Command(console.Command):
             "--output",
             type=Path,
             metavar="FILE",
-            help="default: standard output; .gz packs it; for seq and dbdc, a .zip or a new folder",
+            help="default: standard output; .gz packs it; for seq, dbdc and dataset, a .zip or a new folder",
         )
 
     def run(self, options: Namespace) -> None:
@@ -65,7 +65,7 @@ class Command(console.Command):
             self.say(sentence)
 
     def _print(self, chunks: Iterator[bytes], writer: Writer) -> None:
-        if writer.suffix in ("zip", "xlsx") and (self.stdout.isatty() or not self._is_process):
+        if writer.suffix in ("zip", "xlsx", "parquet") and (self.stdout.isatty() or not self._is_process):
             raise Problem("This format is not text. Name a file with --output.")
         for chunk in chunks:
             if self._is_process:
@@ -82,16 +82,21 @@ def _by_suffix(project: Project, path: Path | None) -> str:
     return next((each for each in named if name.endswith(f".{writer_for(project, each).suffix}")), "native")
 
 
+def _is_new_folder(path: Path, writer: Writer) -> bool:
+    """A data set's name often has a dot, as in `bot-v1.2`."""
+    return writer.is_traced and path.suffix.lower() not in (".zip", ".gz") and not path.exists()
+
+
 def _save(chunks: Iterator[bytes], path: Path, writer: Writer) -> None:
     """An export that fails leaves an earlier file of that name as it was."""
     try:
         with TemporaryFile(dir=settings.HOME) as whole:
             whole.writelines(chunks)
             whole.seek(0)
-            if writer.suffix == "zip" and (path.is_dir() or not path.suffix):
+            if writer.suffix == "zip" and (path.is_dir() or not path.suffix or _is_new_folder(path, writer)):
                 if path.is_dir() and any(path.iterdir()):
                     raise Problem("The folder is not empty.").at(file=str(path))
-                path.mkdir(exist_ok=True)
+                path.mkdir(parents=True, exist_ok=True)
                 zipfile.ZipFile(whole).extractall(path)
                 return
             with gzip.open(path, "wb") if path.suffix == ".gz" else path.open("wb") as file:
