@@ -19,6 +19,7 @@ from annotation.api import (
     pins,
     privacy,
     projects,
+    recognising,
     results,
     runs,
     screens,
@@ -58,6 +59,7 @@ urlpatterns = [
     resource(f"{P}/invitations/<int:pk>/", "invitation", delete=people.revoke_invitation),
     resource(f"{P}/statistics/", "statistics", get=people.statistics),
     # Data
+    resource("recognise/", "recognise", post=recognising.recognise),
     resource(f"{P}/imports/", "imports", get=imports.all_imports, post=imports.start),
     resource(f"{P}/imports/preview/", "preview", post=imports.preview),
     resource(f"{P}/imports/mine/", "mine", post=imports.mine),

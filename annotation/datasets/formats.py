@@ -16,7 +16,8 @@ from annotation.kinds.protocol import TaskKind
 from annotation.projects.kinds import all_kinds
 
 _RECORDS = (".jsonl", ".ndjson")
-_DATA = (*_RECORDS, *layouts.SUFFIXES, ".json", ".conll", ".iob", ".yml", ".yaml", ".in", ".out")
+_DATA = (*_RECORDS, *layouts.SUFFIXES, ".json", ".conll", ".iob", ".yml", ".yaml", ".in", ".out", ".parquet")
+_CONTAINERS = ("parquet", "dataset")  # what they hold is recognised as in any other file
 
 
 class _Native:
@@ -65,7 +66,7 @@ class Plan(NamedTuple):
 
 
 def format_names(kinds: Iterable[TaskKind]) -> list[str]:
-    return list(dict.fromkeys(name for name, _ in _readers(kinds)))
+    return [*dict.fromkeys(name for name, _ in _readers(kinds)), *_CONTAINERS]
 
 
 def questions_of(kinds: Iterable[TaskKind]) -> dict[str, Question]:
@@ -85,6 +86,7 @@ def plan_reading(
 ) -> Plan:
     """Another kind's formats are tried after the project's own, so that a message can name the mix-up."""
     options = options or ReadOptions()
+    format_name = None if format_name in _CONTAINERS else format_name
     choices = [_readers(all_kinds().values(), format_name)]
     if kind:
         choices.insert(0, _readers([kind], format_name))
@@ -140,7 +142,9 @@ def _claim(
         if max(fits) == GUESS and isinstance(reader, layouts.Layout):
             tables = [(name, each) for name, each in tied if isinstance(each, layouts.Layout)]
             name, reader = max(tables, key=lambda pair: pair[1].nearness(file, options))
-        if f".{name}" in layouts.SUFFIXES:
+        if f".{name}" in layouts.SUFFIXES and file.is_parquet:
+            name = "parquet"
+        elif f".{name}" in layouts.SUFFIXES:
             name = "xlsx" if file.is_workbook else "tsv" if "\t" in file.head else "csv"
         best[file] = max(fits), Reading(reader, [file], name)
     least = min(LIKELY, max((fit for fit, _ in best.values()), default=NO))

@@ -51,6 +51,33 @@ class Miner(Protocol):
     ) -> Json: ...
 
 
+class DataSet(Protocol):
+    """What a Parquet file and a data set's card need to know of exported records."""
+
+    @property
+    def RECORD(self) -> type:
+        """The shape that checks the kind's fields, from which the columns are made."""
+
+    @property
+    def TASKS(self) -> Sequence[str]:
+        """As Hugging Face's hub names them."""
+
+    @property
+    def SUMMARY(self) -> str: ...
+
+    @property
+    def FIELDS(self) -> Mapping[str, str]:
+        """The meaning of the main ones."""
+
+    def has_label(self, record: Json, /) -> bool: ...
+
+    def labels_in(self, record: Json, /) -> Iterable[tuple[str, str]]:
+        """What the card counts: the title of a table, and a row of it."""
+
+    def answers_in(self, record: Json, /) -> Iterable[Json]:
+        """The parts that have an `annotator`."""
+
+
 class Formats(Protocol):
     """A kind's `formats` package."""
 
@@ -58,6 +85,7 @@ class Formats(Protocol):
     """What it reads beside native records."""
     WRITERS: Mapping[str, Writer]
     LAYOUTS: Sequence[Layout]
+    DATASET: DataSet
     MINER: Miner | None
     CHATS: Chats | None
 

@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 from annotation.files.formats import Format, Writer
 from annotation.files.layouts import Layout
 from annotation.kinds.chats import Chats
-from annotation.kinds.formats import Miner
+from annotation.kinds.formats import DataSet, Miner
 from nlu.formats import (
     conll,
+    dataset,
     doccano,
     doccano_writer,
     json_labels,
@@ -22,7 +23,7 @@ from nlu.formats import (
 from nlu.formats.names import labels_in
 from nlu.formats.showing import show
 
-__all__ = ["CHATS", "LAYOUTS", "MINER", "READERS", "WRITERS", "labels_in", "show"]
+__all__ = ["CHATS", "DATASET", "LAYOUTS", "MINER", "READERS", "WRITERS", "labels_in", "show"]
 
 READERS: Mapping[str, Format] = {
     **dict.fromkeys(table.WRITERS, table.LAYOUT),
@@ -46,5 +47,6 @@ WRITERS: Mapping[str, Writer] = {
     "label-studio": Writer("Label Studio JSON", "json", label_studio_writer.write),
 }
 LAYOUTS: Sequence[Layout] = [table.LAYOUT]
+DATASET: DataSet = dataset
 MINER: Miner | None = None
 CHATS: Chats | None = None

@@ -7,13 +7,13 @@ from annotation.core.problems import gettext_noop as _
 from annotation.files.formats import Format, Writer
 from annotation.files.layouts import Layout
 from annotation.kinds.chats import Chats
-from annotation.kinds.formats import Miner, Shown
+from annotation.kinds.formats import DataSet, Miner, Shown
 from ranking.candidates import mining
 from ranking.domain.finals import grade_of
 from ranking.domain.rules import SYMBOLS, Rules
 from ranking.domain.scores import ballots, finals_of
 from ranking.domain.types import Graded
-from ranking.formats import chats, dbdc, dialogues, log, table, wide
+from ranking.formats import chats, dataset, dbdc, dialogues, log, table, wide
 from ranking.systems import preferences
 
 READERS: Mapping[str, Format] = {
@@ -29,6 +29,7 @@ WRITERS: Mapping[str, Writer] = {
     "preferences": preferences.WRITER,
 }
 LAYOUTS: Sequence[Layout] = [table.LAYOUT, wide.LAYOUT, log.LAYOUT]
+DATASET: DataSet = dataset
 MINER: Miner | None = mining
 CHATS: Chats | None = chats
 

@@ -54,6 +54,7 @@ def request_for(name, project, get, pk):
         "projects_change_settings": {"overlap": 2},
         "imports_start": {"files": [json.dumps(record).encode()]},
         "imports_preview": {"files": ["text,intent\n天気は,Weather\n".encode()]},
+        "recognising_recognise": {"files": [json.dumps(record).encode()]},
         "imports_mine": {"files": [json.dumps(CHAT).encode()]},
         "items_decide": lambda: {"answer": first(f"items/{pk}/", "answers", lambda row: row["id"])},
         "items_correct": {
