@@ -51,7 +51,7 @@ class SetIntent(_Tagging):
     def fits(cls, project: Project) -> bool:
         return bool(project.kind.label_set(project).get("intents"))
 
-    def propose(self, judged: Merged) -> Label:
+    def propose(self, judged: Merged) -> Label | Passed:
         return {"intent": self.values["intent"]}
 
 

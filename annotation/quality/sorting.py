@@ -1,6 +1,7 @@
 """The order of a list of items."""
 
 from django.db.models import F, OrderBy, OuterRef, QuerySet, Subquery
+from django.db.models.lookups import IsNull
 
 from annotation.projects.models import Item, Project
 from annotation.quality.filtering import ItemFilter, Sort
@@ -14,10 +15,12 @@ _ORDERS: dict[Sort, OrderBy] = {
 
 
 def listed(project: Project, wanted: ItemFilter) -> QuerySet[Item]:
-    """Without a sort, the strongest doubts come first if doubts are asked for. Ties are in import order."""
+    """Without a sort, the most similar or the strongest doubts come first, if asked for."""
     items = wanted.items_of(project)
     if wanted.sort:
         return items.order_by(_ORDERS[wanted.sort], "pk")
+    if wanted.similar:  # copies come last, or one common text would fill the page
+        return items.order_by(IsNull(F("copy_of"), False).asc(), "remoteness", "pk")
     if wanted.doubted:
         strongest = wanted.doubts().filter(item=OuterRef("pk")).order_by("-confidence")
         return items.order_by(Subquery(strongest.values("confidence")[:1]).desc(), "pk")

@@ -18,6 +18,7 @@ from annotation.training.runs import learnt_run
 from annotation.training.snapshots import MIN_TRAINING_ITEMS
 from annotation.work.models import Assignment, SeatState
 
+ITEMS_TO_DISCOVER = 20
 LABELS_FOR_GOLD = 10
 LABELS_FOR_A_MODEL = 50
 GROWTH_FOR_A_RETRAIN = 0.1
@@ -26,7 +27,7 @@ GROWTH_FOR_A_RETRAIN = 0.1
 @dataclass(frozen=True)
 class Step:
     name: str
-    """`import`, `labels`, `invite`, `gold`, `review`, `watch`, `retrain`, `promote`, `label` or `export`."""
+    """One of import, discover, labels, invite, gold, review, watch, retrain, promote, label and export."""
     reason: str
     action: str
     url: str
@@ -38,8 +39,7 @@ def next_steps(project: Project, splits: Mapping[str, Counts], seats_left: int) 
         reason = _("This project has no items yet. Start by importing a file.")
         return [Step("import", reason, _("Upload records"), _url(project, "data"))]
     if project.kind.names and (warnings := project.kind.warnings(project)):
-        address = _url(project, f"{project.kind_name}:labels")
-        return [Step("labels", warnings[0], _("Define the labels"), address)]
+        return _naming(project, splits[TRAIN].items, warnings[0])
     steps = list(_staffing(project, splits["all"].labelled)) if seats_left else []
     if waiting := waiting_for_review(project).count():
         reason = _("Disputed or flagged items that wait for a decision: {count}.")
@@ -55,6 +55,16 @@ def next_steps(project: Project, splits: Mapping[str, Counts], seats_left: int) 
         ]
     reason = _("No item is waiting for an answer. Export the labels, or import more items.")
     return [*steps, Step("export", reason, _("Import and export"), _url(project, "data"))]
+
+
+def _naming(project: Project, items: int, warning: str) -> list[Step]:
+    by_hand = Step("labels", warning, _("Define the labels"), _url(project, f"{project.kind_name}:labels"))
+    if items < ITEMS_TO_DISCOVER:
+        return [by_hand]
+    reason = _(
+        "This project has no intents yet. Find them by grouping its utterances, and naming the groups."
+    )
+    return [Step("discover", reason, _("Discover"), _url(project, f"{project.kind_name}:discover")), by_hand]
 
 
 def _staffing(project: Project, labelled: int) -> Iterator[Step]:

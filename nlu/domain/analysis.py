@@ -73,7 +73,7 @@ def show(example: Example, predictions: Sequence[Prediction]) -> Json:
                 "errors": [(FIGURES[error].caption, span.label) for error, span in errors],
             }
         )
-    return {"label": lines[0], "predictions": lines[1:]}
+    return {"text": example["text"], "label": lines[0], "predictions": lines[1:]}
 
 
 def _pieces(text: str, spans: Set[Span]) -> Iterator[tuple[str, str]]:

@@ -87,7 +87,7 @@ def row(request: ProjectRequest, pk: int) -> HttpResponse:
         "wanted": wanted,
         "labels": project.kind.label_set(project),
         "is_whole": True,
-        "has_left": not wanted.items_of(project).filter(pk=pk).exists(),
+        "has_left": not wanted.model_copy(update={"similar": None}).items_of(project).filter(pk=pk).exists(),
     }
     return page(request, "annotation/parts/item_row.html", context)
 
@@ -116,7 +116,7 @@ def _menus(project: Project, wanted: ItemFilter, given: Mapping[str, object]) ->
         (
             "sort",
             _("Order"),
-            _("Strongest doubt first") if wanted.doubted else _("In import order"),
+            _usual_order(wanted),
             _translated(SORTS),
         ),
         ("doubted", _("Doubted by a model"), _("Doubted or not"), _translated(doubts)),
@@ -136,6 +136,12 @@ def _menus(project: Project, wanted: ItemFilter, given: Mapping[str, object]) ->
             kept = {chosen: chosen} if chosen and chosen not in choices else {}
             menus.append(Menu(name, gettext(caption), gettext(unset), {**kept, **choices}, chosen))
     return menus
+
+
+def _usual_order(wanted: ItemFilter) -> str:
+    if wanted.similar:
+        return _("Most similar first")
+    return _("Strongest doubt first") if wanted.doubted else _("In import order")
 
 
 def _translated(captions: Mapping[str, object]) -> dict[str, str]:

@@ -1,0 +1,1 @@
+"""Discover: the utterances that have no intent, grouped by meaning, so that one name labels many."""
