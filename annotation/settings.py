@@ -91,6 +91,7 @@ INSTALLED_APPS = [
     "annotation.web",
     "annotation.cli",
     *TASK_KINDS,
+    "nlu.discovery",
     "ranking.judges",
     "ranking.systems",
 ]

@@ -5,6 +5,7 @@ from typing import Any
 from django.db.models import QuerySet
 from django.http import Http404
 from django.shortcuts import get_object_or_404
+from django.urls import include, path
 from rest_framework import serializers
 
 from annotation.api.bodies import Body, Id
@@ -100,6 +101,7 @@ def _save(call: Call, label: Intent | Slot, sort: str, body: LabelChanges) -> In
 _LABELS = "projects/<str:slug>/labels/<str:sort>"
 
 urlpatterns = [
+    path("", include("nlu.discovery.api")),
     resource(f"{_LABELS}/", "labels", get=all_labels, post=add),
     resource(f"{_LABELS}/<int:pk>/", "label", patch=change, delete=delete),
     resource(f"{_LABELS}/<int:pk>/merge/", "merge-label", post=merge),

@@ -19,6 +19,7 @@ from annotation.jobs import queueing, storage
 from annotation.jobs.models import UNFINISHED, Job, State
 from annotation.projects.models import Project
 from annotation.training import checkpoints
+from annotation.training.embedding import forget_encoded
 from annotation.training.models import Run, Snapshot, Vectors
 
 logger = logging.getLogger(__name__)
@@ -36,6 +37,7 @@ _OUR_NAME = re.compile(r"\w+/[0-9a-f]{32}")
 def sweep() -> None:
     """It is housekeeping, so a storage that refuses it stops nothing else."""
     storage.clear_abandoned_scratch()
+    forget_encoded()
     try:
         if _owns_storage():
             _remove_leftovers()

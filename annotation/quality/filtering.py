@@ -19,6 +19,7 @@ from annotation.projects.models import Item, Project, SourceType
 from annotation.quality.facets import has_term
 from annotation.quality.json_lookups import HasEntry, HasField, Part
 from annotation.quality.models import Decision, Doubt, Flag
+from annotation.quality.similar import similar
 from annotation.work.models import ANSWERED, Assignment, Suggestion
 
 _SEARCHED_LENGTH = 200
@@ -39,6 +40,8 @@ class ItemFilter(Shape):
 
     q: Words | None = None
     """Words that must all occur in its texts, id or group, in any width, case or kana type."""
+    similar: Words | None = None
+    """A sentence. Of the items that meet the other fields, those with the 200 texts nearest to it."""
     key: Words | None = None
     """The imported id, or its pseudonym."""
     ids: RowIds | None = None
@@ -111,9 +114,9 @@ class ItemFilter(Shape):
     def items_of(self, project: Project) -> QuerySet[Item]:
         """In import order. Only a list follows `sort`; see `sorting`."""
         items = project.items(manager="objects").filter(withdrawn=self.status == "withdrawn")
-        return items.filter(*self._on_records(project), *self._on_labels(), *self._on_work(project)).order_by(
-            "pk"
-        )
+        items = items.filter(*self._on_records(project), *self._on_labels(), *self._on_work(project))
+        items = items.order_by("pk")
+        return similar(project, items, self.similar) if self.similar else items
 
     def doubts(self) -> QuerySet[Doubt]:
         """Those that still stand, of the part that is asked for."""

@@ -42,7 +42,20 @@ def request_for(name, project, get, pk):
     def first(path, rows, pick):
         return next(map(pick, get(f"projects/p/{path}").get(rows, ())), 0)
 
+    def while_idle(request):
+        project.jobs.filter(task="group-utterances").delete()
+        return request
+
     requests = {
+        "discovery_make_groups": lambda: while_idle({}),
+        "discovery_split": lambda: while_idle({}),
+        "discovery_merge": lambda: while_idle(
+            {"groups": [each.pk for each in project.groups.order_by("pk")[:2]]}
+        ),
+        "discovery_name": lambda: {
+            "intent": "Weather",
+            "lines": [first(f"groups/{pk}/", "lines", lambda line: line["item"])],
+        },
         "labelling_answer": lambda: answer("assignments"),
         "labelling_decide": lambda: answer("projects/p/answers"),
         "labelling_edit_label": lambda: answer("projects/p/final"),

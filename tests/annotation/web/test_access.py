@@ -43,6 +43,7 @@ EXPECTED = [
         api-dictionaries api-dictionary-from-train api-dictionary api-phrases api-phrase
         assistance refresh-assistance find-doubts
         ranking:leaderboard ranking:side-by-side ranking:planner api-systems api-plan
+        nlu:discover nlu:group api-groups api-merge-groups api-group api-name-group api-split-group
         ranking:reasons api-reasons api-reason-counts
         ranking:dashboard ranking:report nlu:dashboard nlu:report nlu:labels nlu:intent nlu:slot
         api-predict api-bad-cases api-promotions api-roll-back api-bundle api-overview api-settings

@@ -46,6 +46,8 @@ MOST = {
     "new-run": 7,
     "nlu answer": 30,
     "nlu:dashboard": 14,
+    "nlu:discover": 10,
+    "nlu:group": 10,
     "nlu:intent": 7,
     "nlu:labels": 8,
     "nlu:report": 18,
