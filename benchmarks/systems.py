@@ -9,7 +9,7 @@ import argparse
 import json
 import subprocess
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -275,6 +275,9 @@ def report_votes(data: Path, replays: int) -> None:
             print(f"{name}: within a system, the judge correlates {np.mean(fits):.2f} with people's score")
             print(f"| Against three votes on so many contexts a system | {' | '.join(map(str, sizes))} |")
             print(*shares_needed(studies, sizes, replays), sep="\n", flush=True)
+            print("The most that any judge could give, with one that knows the score of all the votes:")
+            knowing = [replace(each, judge=each.votes.mean(axis=1)) for each in studies]
+            print(*(row for row in shares_needed(knowing, sizes, replays) if "the judge" in row), sep="\n")
 
 
 # The planner

@@ -41,7 +41,8 @@ def warnings(reading: Reading, systems: list[System], pairs: list[Pair]) -> Iter
     yield from _contexts(graded, [pair for pair in pairs if pair["a"] in graded and pair["b"] in graded])
     if count := reading.counts["short"]:
         yield Problem(
-            "Replies left out because they have fewer votes than the setting “Votes needed”: {count}.",
+            "Replies left out because they have fewer votes than the setting “Votes needed”: {count}. "
+            "Set it to 1 to count them.",
             count=count,
         )
     if (count := reading.counts["picked"]) and reading.replies.judge is not None:

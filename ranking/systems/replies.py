@@ -92,7 +92,7 @@ class _Reader:
             if key in finals:
                 people = (labels[key]["score"], *_one_hot(grade_of(finals[key], self.rules)), nan)
                 self.counts["final"] += 1
-            elif key in labels:
+            elif key in labels or (self.judged and votes[key]):  # one vote is enough to correct a judge
                 people = _of_votes(list(votes[key].values()), self.rules)
                 voters = list(votes[key]) if holder == item.pk else []  # a copy's were cast once
             elif votes[key]:

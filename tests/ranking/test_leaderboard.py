@@ -180,6 +180,16 @@ def test_a_good_judge_narrows_the_intervals_and_a_flattering_one_does_not_move_t
         board("--judge", "other")
 
 
+def test_one_imported_vote_a_reply_is_enough_to_correct_a_judge(load, board, judge):
+    grades = drawn(200)
+    load(rivals(f"c{at}", {"good": each["good"] * (at < 40)}) for at, each in enumerate(grades))
+    judge([{"good": each["good"]} for each in grades])
+    assert "“Votes needed”: 40. Set it to 1" in board()["warnings"][1]
+    aided = board("--judge", "j")
+    truth = sum(WEIGHTS[each["good"]] for each in grades) / 200
+    assert (aided["systems"][0]["score"]["value"], aided["warnings"]) == (approx(truth, abs=0.25), [])
+
+
 def test_picked_votes_never_correct_a_judge(load, board, judge):
     grades = drawn(60)
     project = load(partly_voted(grades, 30))
