@@ -47,6 +47,7 @@ LAST = [
 ]
 JUDGES = "all_judges start endpoints preview one agreement judgments remove"
 DICTIONARIES = "all_dictionaries add_dictionary take_from_train remove_dictionary phrases remove_phrase"
+DISCOVERY = "groups make_groups group name split merge"
 NOT_OF_KIND = {
     "nlu": {
         *(f"judges_{name}" for name in JUDGES.split()),
@@ -59,6 +60,7 @@ NOT_OF_KIND = {
     # A plan needs a pilot with systems, which tests/ranking/test_leaderboard.py gives it.
     "ranking": {
         *(f"dictionaries_{name}" for name in DICTIONARIES.split()),
+        *(f"discovery_{name}" for name in DISCOVERY.split()),
         "judges_preview",
         "systems_plan",
         "nlu_all_labels",
@@ -177,6 +179,11 @@ def fuzzer(request, load, train, annotator, tmp_path, own_files, predictor, loop
     torch.set_flush_denormal(False)  # a training sets it, and Hypothesis cannot draw floats under it
     load([plain("twin") | {"id": f"twin-{split}", "split": split} for split in ("train", "test")])
     load([plain(f"open{number}") for number in range(8)], "--split", "train")
+    if request.param == "nlu":
+        load([utterance(f"raw{number}", f"天気{number}") for number in range(12)], "--split", "train")
+        raw = list(project.items.filter(key__startswith="raw").values_list("text_digest", flat=True))
+        for start in range(4):
+            project.groups.create(digests=raw[start::4], words=["天気"], made_by=0)
     user = annotator(project, "rin", "researcher").user
     annotator(project, "colleague")
     issue_token(user, "spare")
