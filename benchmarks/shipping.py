@@ -1,13 +1,14 @@
 """What a dictionary gains on unseen values, what it costs, and how well `unsure` tells what is out of scope.
 
-    python -m benchmarks.shipping DATA/massive-ja dictionary|unsure [--labels 500] [--seed 0] [--tune]
+    python -m benchmarks.shipping DATA/massive-ja dictionary|unsure [--labels 500] [--seeds 3] [--tune]
 
 It trains `fast` in this process on randomly drawn rows of train, and reports on dev. With `--tune` it
-reports on 2,000 other rows of train instead.
+reports on 2,000 other rows of train instead. Each figure is the mean of the seeds.
 """
 
 import argparse
 import json
+import sys
 import time
 from pathlib import Path
 from random import Random
@@ -123,11 +124,33 @@ def out_of_scope(pool: list[Json], tried: list[Json], options: argparse.Namespac
     ]
     report: Json = {"items": {name: len(own) for name, own in groups.items()}, "accuracy": _share(right)}
     report["auroc"] = _share([one > other for one in chances["in_scope"] for other in chances["held_out"]])
-    for threshold in (0.3, 0.4, 0.5, 0.7, 0.9):
+    report["calibration_error"] = {
+        "in_scope": calibration_error(chances["in_scope"], right),
+        "with_held_out": calibration_error(
+            chances["in_scope"] + chances["held_out"], right + [False] * len(chances["held_out"])
+        ),
+    }
+    for threshold in (0.3, 0.5, 0.7, 0.9):
         unsure = {name: _share([each < threshold for each in own]) for name, own in chances.items()}
         answered = [hit for hit, each in zip(right, chances["in_scope"], strict=True) if each >= threshold]
         report[f"below {threshold}"] = unsure | {"accuracy_of_the_rest": _share(answered)}
     return report
+
+
+def calibration_error(chances: list[float], right: list[bool]) -> float:
+    """The mean gap between chance and accuracy, in ten bins of equal width."""
+    gaps = [0.0] * 10
+    for chance, hit in zip(chances, right, strict=True):
+        gaps[min(9, int(10 * chance))] += chance - hit
+    return round(sum(map(abs, gaps)) / len(chances), 3)
+
+
+def mean_of(reports: list[Any]) -> Any:
+    if isinstance(reports[0], dict):
+        return {name: mean_of([each[name] for each in reports]) for name in reports[0]}
+    if isinstance(reports[0], list):
+        return [mean_of(list(each)) for each in zip(*reports, strict=True)]
+    return None if None in reports else round(sum(reports) / len(reports), 3)
 
 
 def _share(flags: list[bool]) -> float | None:
@@ -139,7 +162,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("subject", choices=["dictionary", "unsure"])
     parser.add_argument("--labels", type=int, default=500)
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--tune", action="store_true")
     parser.add_argument(
         "--cache", type=Path, help="an installation's, which spares unpacking the word vectors"
@@ -147,16 +170,18 @@ def main() -> None:
     options = parser.parse_args()
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
-    pool = read_jsonl(options.data / "train.jsonl")
-    Random(options.seed).shuffle(pool)
-    pool, tried = (
-        (pool[:-2000], pool[-2000:]) if options.tune else (pool, read_jsonl(options.data / "dev.jsonl"))
-    )
+    measure, reports = dictionary_gain if options.subject == "dictionary" else out_of_scope, []
+    dev = read_jsonl(options.data / "dev.jsonl")
     with TemporaryDirectory() as folder:
         options.cache = options.cache or Path(folder)
-        measure = dictionary_gain if options.subject == "dictionary" else out_of_scope
-        for name, figures in measure(pool, tried, options).items():
-            print(name, json.dumps(figures))
+        for seed in range(options.seeds):
+            options.seed, pool = seed, read_jsonl(options.data / "train.jsonl")
+            Random(seed).shuffle(pool)
+            pool, tried = (pool[:-2000], pool[-2000:]) if options.tune else (pool, dev)
+            reports.append(measure(pool, tried, options))
+            print(f"seed {seed}", json.dumps(reports[-1]), file=sys.stderr)
+    for name, figures in mean_of(reports).items():
+        print(name, json.dumps(figures))
 
 
 if __name__ == "__main__":

@@ -71,6 +71,7 @@ class Dictionary(models.Model):
     is_from_train = models.BooleanField(default=False)
     is_whole = models.BooleanField(default=False)  # nothing sees it while it is being stored or removed
     longest = models.PositiveSmallIntegerField()  # of its keys
+    new_slots = models.JSONField(default=list)  # they go with it, unless they have come into use
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

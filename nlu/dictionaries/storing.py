@@ -14,9 +14,10 @@ from annotation.audit.log import log_action
 from annotation.audit.models import Action
 from annotation.core import Json
 from annotation.core.batches import batched
-from annotation.core.problems import storable
+from annotation.core.problems import Problem, storable
 from annotation.core.splits import TRAIN
 from annotation.core.text import MAX_NAME
+from annotation.datasets.spellings import fold
 from annotation.db import bulk
 from annotation.files.sheets import write_csv
 from annotation.privacy.screening import choices_of
@@ -24,10 +25,12 @@ from annotation.projects.models import Project
 from nlu import labels
 from nlu.dictionaries.reading import Listed, check_count
 from nlu.domain.dictionary import ANY_SLOT, key_of
+from nlu.formats.names import SLOTS, forget_labels, labels_of
 from nlu.models import Dictionary, Entry, Slot
 
 FROM_TRAIN = "train"
 BATCH = 5000
+MOST_NEW_SLOTS = 500
 ABANDONED_AFTER = timedelta(hours=1)
 
 
@@ -59,11 +62,12 @@ def present_name(project: Project) -> Callable[[str], str]:
 
 def add(project: Project, name: str, phrases: Sequence[Listed], replace: bool = False) -> Added:
     """Slots that the project lacks are added. With `replace`, the earlier dictionaries of that name go."""
-    name, present, is_from_train = storable(name)[-MAX_NAME:], present_name(project), bool(phrases[0].item)
+    name, is_from_train = storable(name)[-MAX_NAME:], bool(phrases[0].item)
+    meant = _slots_meant(project, phrases)
     kept: dict[tuple[str, str], Listed] = {}
     clashes = []
     for each in phrases:
-        first = kept.setdefault(place := (present(each.slot), key_of(each.phrase)), each)
+        first = kept.setdefault(place := (meant[each.slot], key_of(each.phrase)), each)
         if each.value and not first.value:
             kept[place] = each
         elif each.value and each.value != first.value:
@@ -90,13 +94,26 @@ def add(project: Project, name: str, phrases: Sequence[Listed], replace: bool = 
         new = [slot for slot in map(present_name(project), slots) if slot not in had and slot != ANY_SLOT]
         labels.add_labels(project, Slot, dict.fromkeys(new, ""))
         project.dictionaries.filter(pk__in=[each.pk for each in replaced]).update(is_whole=False)
-        project.dictionaries.filter(pk=dictionary.pk).update(is_whole=True)
+        brought = {*new, *(slot for each in replaced for slot in each.new_slots if slot in slots)}
+        project.dictionaries.filter(pk=dictionary.pk).update(is_whole=True, new_slots=sorted(brought))
     abandoned = project.dictionaries.filter(is_whole=False, created_at__lt=timezone.now() - ABANDONED_AFTER)
     for each_one in {*replaced, *abandoned}:
         _delete(each_one)
     return Added(
         id=dictionary.pk, name=name, phrases=len(kept), slots=dict(slots), new_slots=new, other_values=clashes
     )
+
+
+def _slots_meant(project: Project, phrases: Sequence[Listed]) -> dict[str, str]:
+    """For each name in a file, the project's slot: Station and ｓｔａｔｉｏｎ are one, as in an import."""
+    had = sorted(name for sort, name in labels_of(project, with_former=True) if sort == SLOTS)
+    named = [slot for slot, _ in Counter(each.slot for each in phrases).most_common()]
+    first = {fold(slot): slot for slot in reversed([*had, *named])}
+    present, exact = present_name(project), {ANY_SLOT, *had}
+    meant = {slot: present(slot if slot in exact else first[fold(slot)]) for slot in named}
+    if len(set(meant.values()) - exact) > MOST_NEW_SLOTS:
+        raise Problem("It would add more than {limit} slots. Is a column mistaken?", limit=MOST_NEW_SLOTS)
+    return meant
 
 
 def remove(dictionary: Dictionary, by: User | None) -> None:
@@ -110,6 +127,7 @@ def _delete(dictionary: Dictionary) -> None:
     for batch in batched(list(dictionary.entries.values_list("pk", flat=True))):
         Entry.objects.filter(pk__in=batch).delete()
     dictionary.delete()
+    forget_labels(dictionary.project, [(SLOTS, slot) for slot in dictionary.new_slots])
 
 
 def with_sizes(project: Project) -> list[tuple[Dictionary, Counter[str]]]:

@@ -8,6 +8,7 @@ from annotation.kinds.judgments import Judgments
 from annotation.projects.models import Project
 from nlu.domain.tagging import renamed
 from nlu.labels import add_labels, current_names, names_in
+from nlu.models import Entry
 from nlu.usage import names_in_use
 
 INTENTS, SLOTS = _("Intents"), _("Slots")
@@ -40,9 +41,11 @@ def respelled(label: Json, spellings: Mapping[str, Mapping[str, str]]) -> Json:
 
 
 def forget_labels(project: Project, labels: Iterable[Sequence[str]]) -> None:
-    """One that a researcher has described or tied since is theirs, and stays."""
+    """One that a researcher has described, tied or listed in a dictionary is theirs, and stays."""
     if not (brought := {(sort, name) for sort, name in labels}):
         return
+    entries = Entry.objects.filter(dictionary__project=project, dictionary__is_whole=True, item=None)
+    brought -= {(SLOTS, slot) for slot in entries.values_list("slot", flat=True).distinct()}
     with names_in_use(project) as used:
         for sort, untied in (
             (INTENTS, project.intents.filter(slots=None)),

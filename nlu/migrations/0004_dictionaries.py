@@ -22,6 +22,7 @@ class Migration(migrations.Migration):
                 ("is_from_train", models.BooleanField(default=False)),
                 ("is_whole", models.BooleanField(default=False)),
                 ("longest", models.PositiveSmallIntegerField()),
+                ("new_slots", models.JSONField(default=list)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 (
                     "project",

@@ -77,12 +77,16 @@ class Finisher:
                 slots.append({"start": match.start, "end": match.end, "label": names[0]})
         return sorted(slots, key=lambda slot: slot["start"])
 
+    def _familiarity(self, text: str) -> float:
+        pieces = _pieces(key_of(text))
+        return sum(piece in self._familiar for piece in pieces) / len(pieces)
+
     def _doubt_the_strange(self, prediction: Prediction, text: str, matches: Sequence[Match]) -> None:
         """The chance was fitted on texts like train's, and says nothing about one that is unlike them all."""
+        rest = text  # a listed name is not strange, though train may have nothing like it
         for match in reversed(matches):
-            text = text[: match.start] + text[match.end :]
-        pieces = _pieces(key_of(text))
-        familiarity = sum(piece in self._familiar for piece in pieces) / len(pieces)
+            rest = rest[: match.start] + rest[match.end :]
+        familiarity = max(self._familiarity(text), self._familiarity(rest)) if key_of(rest) else 1.0
         if familiarity <= self.config["strange_up_to"]:
             best = prediction["intent_chances"][0]
             scale = min(1.0, max(familiarity, 0.01) / best)

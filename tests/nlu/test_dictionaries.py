@@ -12,6 +12,8 @@ from annotation.work import suggestions
 from nlu import relabelling
 from nlu.dictionaries import storing
 from nlu.domain.dictionary import Dictionary, key_of
+from nlu.domain.examples import model_input
+from nlu.ml.finishing import Finisher
 from nlu.models import Entry
 from tests.samples import HOSTILE, span, utterance
 
@@ -85,6 +87,15 @@ def test_whole_words_are_found_in_any_width_or_kana(text, found):
     assert [text[start:end] for start, end, _ in matches] == found
 
 
+@pytest.mark.parametrize(("text", "is_unsure"), [("シブヤ", False), ("シブヤまで", False), ("ぬぽぺ", True)])
+def test_a_listed_name_does_not_make_a_text_strange(text, is_unsure):
+    dictionary = {"listed": {"station": {key_of("シブヤ"): "シブヤ"}}, "tagged": {}, "values": {}}
+    config = {"dictionary": dictionary, "familiar": ["まて", "て\u3099"], "strange_up_to": 0.3}
+    prediction = {"intent": "Go", "slots": [], "confidence": 0.9, "intent_chances": [0.9, 0.1]}
+    finished = Finisher(config | {"unsure_below": 0.5}).finish(model_input({"text": text}), prediction)
+    assert finished["unsure"] == is_unsure
+
+
 def test_a_sheet_as_excel_saves_it(project, add):
     added = add(
         "駅の一覧\r\n\r\n値;語句;スロット\r\nKYO; 京都 ;station\r\nX;京都;station\r\n;牛丼;menu\r\n",
@@ -107,6 +118,9 @@ def test_a_sheet_as_excel_saves_it(project, add):
         ('slot,phrase\nnew,"京都\n奈良"\n', "line 2: phrase: The cell has several lines"),
         (f"slot,phrase\nnew,{'長' * 101}\n", "line 2: phrase: .* limit is 100"),
         ("slot,phrase\n", "no phrases"),
+        pytest.param(
+            "slot,phrase\n" + "".join(f"駅{n},station\n" for n in range(501)), "column", id="swapped"
+        ),
     ],
 )
 def test_a_bad_sheet_names_its_line_and_changes_nothing(project, add, text, cause):
@@ -114,6 +128,24 @@ def test_a_bad_sheet_names_its_line_and_changes_nothing(project, add, text, caus
         add(text)
     assert not project.dictionaries.exists()
     assert project.slots.count() == 1
+
+
+def test_spellings_of_a_slot_are_one_slot(project, add):
+    added = add("slot,phrase\nStation,京都\nｓｔａｔｉｏｎ,奈良\nMenu,天丼\nmenu,牛丼\nmenu,親子丼\n")
+    assert (added["slots"], added["new_slots"]) == ({"station": 2, "menu": 3}, ["menu"])
+
+
+def test_the_slots_that_it_brought_go_with_it_unless_they_are_in_use(project, add, load, command):
+    def slots():
+        return set(project.slots.values_list("name", flat=True))
+
+    add("slot,phrase\nstaton,京都\nmenu,牛丼\nshop,松屋\nline,山手線\n")
+    second = add("slot,phrase\nstation,京都\nmenu,牛丼\nshop,松屋\nline,山手線\n", "--replace")
+    assert slots() == {"station", "menu", "shop", "line"}
+    load([utterance("lunch", "牛丼を", slots=[span(0, 2, "menu")])])
+    add("吉野家\n", "--slot", "shop", name="shops.txt")
+    command("dictionary", "p", "--delete", second["id"])
+    assert slots() == {"station", "menu", "shop"}
 
 
 def test_rasas_lookup_tables_and_synonyms(project, add):

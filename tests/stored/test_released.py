@@ -28,6 +28,8 @@ def released(tmp_path, request):
 def close_to(expected):
     if isinstance(expected, dict):
         return {name: close_to(value) for name, value in expected.items()}
+    if isinstance(expected, list):
+        return list(map(close_to, expected))
     return pytest.approx(expected, abs=1e-3) if isinstance(expected, float) else expected
 
 
@@ -38,6 +40,7 @@ def test_it_migrates_in_place_and_its_models_predict_as_they_did(released):
         lines = released.run("predict", run["project"], asked, "--run", run["run"]).splitlines()
         for now, then in zip(map(json.loads, lines), run["predictions"], strict=True):
             assert {name: now[name] for name in then} == close_to(then)
+            assert now.get("unsure") == then.get("unsure")
 
 
 @pytest.fixture

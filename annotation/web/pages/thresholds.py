@@ -40,7 +40,7 @@ def threshold(request: ProjectRequest, pk: int) -> HttpResponse:
     lines = {"dev": points, _("Now"): [each for each in now if each["coverage"]]}
     chart = point_chart(
         {name: list(map(_on_chart, own)) for name, own in lines.items()},
-        _("Coverage: % of the items that are not unsure"),
+        _("Coverage (%)"),
         caption,
         is_percent=True,
     )

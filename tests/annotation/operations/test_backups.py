@@ -13,12 +13,14 @@ from django.core.management import CommandError, call_command
 from django.db import connection
 
 from annotation.crowd import entering
+from annotation.evaluation import pins
 from annotation.jobs import storage
 from annotation.operations import tables
 from annotation.operations.backups import MANIFEST
 from annotation.operations.discarding import delete_run
 from annotation.projects.models import Item
 from annotation.work.models import Answer
+from nlu.dictionaries import reading, storing
 from tests.installation import Installation
 from tests.samples import labelled_contexts, labelled_utterances, utterance, with_splits
 from tests.stored_runs import right, stored_run
@@ -33,8 +35,11 @@ def person(load, annotator):
     """In an installation with something of every type of column."""
     load(labelled_contexts(3), slug="ranking")
     meta = {"big": 2**60, "small": 1e-7, "text": "𠮷\r\n\u2028\\'%s", "none": None}
-    project = load([*(utterance(f"a{n}", meta=meta) for n in range(3)), *labelled_utterances(4)])
+    project = load([*(utterance(f"a{n}", f"天気{n}", meta=meta) for n in range(3)), *labelled_utterances(4)])
     project.items.filter(key="u1").update(withdrawn=True)
+    storing.add(project, storing.FROM_TRAIN, [reading.Listed("city", "京都", "KYO", item=2**40)])
+    pins.pin_item(project.items.get(key="u2"))
+    pins.pin_record(project, {"text": "ぬぽぺ"}, expects_unsure=True)
     campaign = project.campaigns.create(
         name="c", is_open=True, rate=Decimal("0.1234"), budget=99, last_day=date(9999, 1, 1)
     )

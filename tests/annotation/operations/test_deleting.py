@@ -16,6 +16,7 @@ from annotation.crowd import entering
 from annotation.datasets import uploads
 from annotation.datasets.downloads import request_export
 from annotation.datasets.exporting import PLAIN
+from annotation.evaluation import pins, thresholds
 from annotation.evaluation.experiments import queue_run
 from annotation.files.sources import Source
 from annotation.jobs import storage
@@ -26,6 +27,7 @@ from annotation.quality.statistics import request_statistics
 from annotation.training.recipes import Recipe
 from annotation.training.snapshots import freeze
 from annotation.training.vectors import add_vectors
+from nlu.dictionaries import reading, storing
 from tests.samples import labelled_utterances, utterance
 from tests.working import do_job
 
@@ -99,6 +101,9 @@ def test_a_purge_leaves_no_row_and_no_file(project, campaign, load, annotator, b
     for folder in (run.folder, run.checkpoint):
         default_storage.save(f"{folder}/model/weights", ContentFile(b"1"))
     project.promotions.create(run=run, fallback=project.promotions.create(run=run))
+    storing.add(project, storing.FROM_TRAIN, reading.from_train(project))
+    pins.pin_item(project.items.get(key="u3")).predictions.create(run=run, value={}, was_trained_on=True)
+    thresholds.choose(run, 0.3, None)
     uploads.receive(project, [ContentFile(b"{}", "a.jsonl")])
     do_job(request_export(project, "xlsx", "", PLAIN).job.pk)
     assert project.exports.get().stored
@@ -122,6 +127,7 @@ def test_a_purge_leaves_no_row_and_no_file(project, campaign, load, annotator, b
     assert list(
         AuditEntry.objects.order_by("pk").values_list("user__username", "action", "project_slug")
     ) == [
+        (None, "set threshold", "p"),
         (None, "delete", "p"),
         ("researcher", "purge", "p"),
     ]
