@@ -1,16 +1,19 @@
-"""`python -m benchmarks.active_learning DATA`: replay active learning on massive-ja, against random order.
+"""`python -m benchmarks.active_learning DATA`: label what `next` chooses on massive-ja, and train `fast`.
 
-The corpus's labels stand in for the annotators. Both orders train `fast` with its defaults.
+The corpus's labels stand in for the annotators, and the figures are those of its dev split.
 """
 
 import argparse
+import json
 import sys
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
-from itertools import pairwise
+from itertools import islice
 from pathlib import Path
 from random import Random
 from statistics import fmean
+from tempfile import gettempdir
 
 import torch
 
@@ -18,18 +21,23 @@ from annotation.core import Json
 from annotation.core.splits import group_of_text, hold_out
 from annotation.files.jsonl import read_jsonl
 from annotation.kinds.model_spec import DEFAULT_PRESET
-from annotation.kinds.records import Prediction
+from annotation.meaning.selection import order_by_worth
 from annotation.ml.events import ignore
 from annotation.ml.model import Model, Training, load_trainer, predict, train
 from annotation.ml.snapshot import SnapshotFiles
-from annotation.stats.selection import order_by_worth
 from nlu.domain.assistance import uncertainty
 from nlu.domain.examples import model_input
 from nlu.domain.metrics import score_predictions
 from nlu.domain.params import FAST
 
-RETRAINS = (1000, 2000, 3000)
-RANDOM_LABELS = 4000
+CACHE = Path(gettempdir()) / "marubatsu-benchmarks"
+ROUNDS = (250, 500, 1000, 2000, 2500)
+MOST_UNLABELLED = 10_000  # as in a snapshot
+METRICS = ("intent_accuracy", "slot_f1", "exact_match")
+TARGETS = {("at once", 500): 0.383, ("in rounds", 500): 0.383, ("in rounds", 2500): 0.572}
+"""The exact match of 0.3.0 from 1,000 and 4,000 random labels."""
+
+Trial = tuple[list[Json], Model]
 
 
 def read(path: Path) -> list[Json]:
@@ -39,63 +47,82 @@ def read(path: Path) -> list[Json]:
     ]
 
 
-def trained(labelled: list[Json], seed: int) -> Model:
+def trained(labelled: list[Json], seed: int, unlabelled: Sequence[Json] = ()) -> Model:
     """Early stopping takes its tenth from the labels, as in a project with no dev split."""
-    run = Training(SnapshotFiles(*hold_out(labelled), {}), None, seed, torch.device("cpu"), ignore)
+    texts = [
+        {name: value for name, value in row.items() if name not in ("intent", "slots")}
+        for row in unlabelled[:MOST_UNLABELLED]
+    ]
+    snapshot = SnapshotFiles(*hold_out(labelled), {}, unlabelled=texts)
+    run = Training(snapshot, None, seed, torch.device("cpu"), ignore, cache=CACHE)
     return train(load_trainer(FAST.trainer), asdict(FAST.resolve(DEFAULT_PRESET, {})), run)[0]
 
 
-def choose_actively(pool: list[Json], retrains: Sequence[int], seed: int) -> list[Json]:
-    """The labels up to the last retrain. As in a project, the first are chosen with no model."""
+def choose(pool: list[Json], labelled: list[Json], model: Model | None, count: int) -> list[Json]:
+    doubts = [*map(uncertainty, predict(model, pool))] if model else None
+    waiting, done = ([[row["text"]] for row in rows] for rows in (pool, labelled))
+    return [pool[at] for at in islice(order_by_worth(waiting, [1] * len(pool), doubts, done, CACHE), count)]
+
+
+def in_rounds(pool: list[Json], counts: Sequence[int], seed: int) -> Iterator[Trial]:
+    """Each round is chosen by the model of the one before, and the first with no model."""
     labelled: list[Json] = []
-    for before, after in pairwise([0, *retrains]):
-        predictions: Sequence[Prediction] = predict(trained(labelled, seed), pool) if before else []
-        doubts = [*map(uncertainty, predictions)] or [1.0] * len(pool)
-        order = order_by_worth(
-            [[each["text"]] for each in pool], doubts, [[each["text"]] for each in labelled]
-        )
-        pool = [pool[at] for at in order]
-        labelled, pool = labelled + pool[: after - before], pool[after - before :]
-    return labelled
+    model = None
+    for count in counts:
+        labelled = labelled + choose(pool, labelled, model, count - len(labelled))
+        taken = {row["text"] for row in labelled}
+        pool = [row for row in pool if row["text"] not in taken]
+        model = trained(labelled, seed, pool)
+        yield labelled, model
 
 
-def exact_match(labelled: list[Json], test: list[Json], seed: int) -> float:
-    predictions = predict(trained(labelled, seed), test)
-    return score_predictions(zip(test, predictions, strict=True))["exact_match"]
+def at_once(pool: list[Json], counts: Sequence[int], seed: int) -> Iterator[Trial]:
+    for count in counts:
+        yield from in_rounds(pool, [count], seed)
 
 
-def show(name: object, figures: Sequence[float]) -> None:
-    print(f"| {name} |", *(f"{100 * figure:.1f} |" for figure in figures), flush=True)
+def at_random(pool: list[Json], counts: Sequence[int], seed: int) -> Iterator[Trial]:
+    for count in counts:
+        yield pool[:count], trained(pool[:count], seed, pool[count:])
+
+
+def show(way: str, labels: int, seed: object, figures: Sequence[float]) -> None:
+    print(f"| {way} | {labels:,} | {seed} |", *(f"{100 * figure:.1f} |" for figure in figures), flush=True)
 
 
 def main(arguments: list[str]) -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.active_learning", description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds massive-ja")
     parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
-    parser.add_argument("--retrains", type=int, nargs="+", default=RETRAINS, help="counts of labels, rising")
+    for name, default in {"random": [500], "once": [500], "rounds": ROUNDS}.items():
+        parser.add_argument(
+            f"--{name}", type=int, nargs="*", default=default, help="counts of labels, rising"
+        )
+    parser.add_argument("--ids", type=Path, help="a folder for the ids that each model learnt from")
     options = parser.parse_args(arguments)
     try:
-        pool, test = (read(options.data / f"massive-ja/{split}.jsonl") for split in ("train", "dev"))
+        rows, test = (read(options.data / f"massive-ja/{split}.jsonl") for split in ("train", "dev"))
     except OSError as error:
         parser.error(str(error))
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)  # as in the training child
-    labels = options.retrains[-1]
-    print(f"| Seed | Random, {labels:,} labels | Random, {RANDOM_LABELS:,} | Active, {labels:,} |")
-    print("|---|---|---|---|")
-    rows = []
-    for seed in options.seeds:
-        shuffled = Random(seed).sample(pool, len(pool))
-        chosen = (
-            shuffled[:labels],
-            shuffled[:RANDOM_LABELS],
-            choose_actively(shuffled, options.retrains, seed),
-        )
-        rows.append([exact_match(labelled, test, seed) for labelled in chosen])
-        show(seed, rows[-1])
-    fewer, random, active = map(fmean, zip(*rows, strict=True))
-    show("Mean", [fewer, random, active])
-    return 0 if active >= random else 1
+    distinct = list({row["text"]: row for row in reversed(rows)}.values())
+    print("| Chosen | Labels | Seed | Intent | Slot F1 | Exact |\n|---|---|---|---|---|---|")
+    results = defaultdict(list)
+    for way, counts in ((at_random, options.random), (at_once, options.once), (in_rounds, options.rounds)):
+        name = way.__name__.replace("_", " ")
+        for seed in options.seeds:
+            for labelled, model in way(Random(seed).sample(distinct, len(distinct)), counts, seed):
+                metrics = score_predictions(zip(test, predict(model, test), strict=True))
+                results[name, len(labelled)].append(figures := [metrics[each] for each in METRICS])
+                show(name, len(labelled), seed, figures)
+                if options.ids:
+                    file = options.ids / f"{way.__name__}-{len(labelled)}-{seed}.json"
+                    file.write_text(json.dumps([row["id"] for row in labelled]))
+    means = {key: [*map(fmean, zip(*figures, strict=True))] for key, figures in results.items()}
+    for (name, labels), figures in means.items():
+        show(name, labels, "Mean", figures)
+    return int(any(means[key][-1] < target for key, target in TARGETS.items() if key in means))
 
 
 if __name__ == "__main__":

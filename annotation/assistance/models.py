@@ -5,7 +5,7 @@ from annotation.projects.models import Project
 
 
 class Options(models.Model):
-    """How a model helps with a project's labelling. A project without a row has the defaults."""
+    """How a model helps with a project's labelling. A project without a row has its kind's defaults."""
 
     project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="+")
     suggest = models.BooleanField(
@@ -17,8 +17,13 @@ class Options(models.Model):
         _("Hand out the most useful items first"),
         default=False,
         help_text=_(
-            "Active learning: training items that the model is unsure of, and that differ from each other."
+            "First the typical training items of each group, then those that the model is unsure of."
         ),
+    )
+    quiet_retrains = models.BooleanField(
+        _("Keep that order up to date with quiet retrains"),
+        default=False,
+        help_text=_("A quick model learns from the new labels in the background, and is then thrown away."),
     )
     retrain_every = models.PositiveIntegerField(
         _("New labels between automatic retrains"),
@@ -30,4 +35,6 @@ class Options(models.Model):
 
     @classmethod
     def of(cls, project: Project) -> "Options":
-        return cls.objects.filter(project=project).first() or cls(project=project)
+        is_on = project.kind.assistance.ORDERS_BY_DEFAULT
+        stored = cls.objects.filter(project=project).first()
+        return stored or cls(project=project, active_learning=is_on, quiet_retrains=is_on)

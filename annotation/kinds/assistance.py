@@ -31,6 +31,8 @@ class Assistance(Protocol):
 
     QUICK_MODEL: str
     """The model to train where no one has chosen one."""
+    ORDERS_BY_DEFAULT: bool
+    """Whether a new project hands out the most useful items first, with quiet retrains."""
     PARTS: Mapping[str, str]
     """If the parts of a label are doubted separately: the caption of each."""
 

@@ -6,8 +6,9 @@ from typing import NamedTuple
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from annotation.assistance.ordering import DRAWN
 from annotation.changes.models import Change
-from annotation.corrections.states import PICKED, State, with_current_names
+from annotation.corrections.states import State, with_current_names
 from annotation.kinds.gold import NOTHING
 from annotation.kinds.records import Answer, Content
 from annotation.privacy.screening import choices_of
@@ -84,7 +85,7 @@ def _lines(project: Project, content: Content, state: State) -> Iterator[str]:
         yield _("Withdrawn") if state["withdrawn"] else _("In use")
     if "overlap" in state:
         yield f"{_('People per item')}: {state['overlap']}"
-    if (state.get("priority") or 0) <= PICKED:
+    if (state.get("priority") or 0) <= DRAWN:
         yield _("Handed out first")
     if state.get("flags"):
         yield _("Flagged")

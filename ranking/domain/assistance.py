@@ -19,6 +19,7 @@ from ranking.domain.types import (
 )
 
 QUICK_MODEL = FAST.name
+ORDERS_BY_DEFAULT = False
 PARTS: dict[str, str] = {}
 
 

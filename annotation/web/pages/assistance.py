@@ -7,19 +7,22 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from annotation.assistance import retraining, watching
+from annotation.assistance import quiet, retraining, watching
 from annotation.assistance.doubts import DOUBTS_TASK, request_doubts, rows_of, strongest_first
 from annotation.assistance.effect import EFFECT_TASK
 from annotation.assistance.models import Options
 from annotation.assistance.refreshing import REFRESH_TASK
+from annotation.bulk import sampling
 from annotation.core import Json
 from annotation.core.problems import Problem
-from annotation.forms.assistance import AssistanceForm
+from annotation.forms.assistance import AssistanceForm, SampleForm
 from annotation.forms.editing import editing
+from annotation.forms.filling import fill
 from annotation.projects.models import Role
 from annotation.quality.reports import current_report
 from annotation.training.runs import default_run
 from annotation.web.access import ProjectRequest, page, posted, project_page
+from annotation.web.pages.changes import tell
 
 PER_PAGE = 50
 
@@ -38,8 +41,13 @@ def assistance(request: ProjectRequest) -> HttpResponse:
         "run": default_run(project),
         "refresh": REFRESH_TASK.latest(project),
     }
-    if (options := Options.of(project)).retrain_every:
+    options = Options.of(project)
+    if options.retrain_every or quiet.is_on(options):
         context["labelled"] = retraining.labelled_for_training(project).count()
+    if quiet.is_on(options):
+        context["quiet"] = quiet.QUIET_TASK.latest(project)
+        context["quiet_at"] = quiet.next_quiet_retrain_at(project)
+    if options.retrain_every:
         context["retrain_at"] = retraining.next_retrain_at(project, options)
     if project.kind.suggestions:
         effect, busy, outdated = current_report(project, EFFECT_TASK)
@@ -53,6 +61,17 @@ def assistance(request: ProjectRequest) -> HttpResponse:
 def refresh(request: ProjectRequest) -> HttpResponse:
     watching.request_refresh(request.project)
     return redirect("assistance", request.project.slug)
+
+
+@project_page()
+@require_POST
+def queue_sample(request: ProjectRequest) -> HttpResponse:
+    try:
+        split = fill(SampleForm(), {"split": request.POST.get("split")}).cleaned_data["split"]
+        tell(request, sampling.queue_sample(request.member, split))
+    except Problem as problem:
+        messages.error(request, problem.render(_))
+    return redirect("overview", request.project.slug)
 
 
 @project_page(Role.REVIEWER, tab="review")

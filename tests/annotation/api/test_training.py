@@ -81,7 +81,12 @@ def test_vectors_serve_a_study_whose_model_then_helps(load, api, work_off, monke
     assert call("get", f"studies/{study['id']}/report/")
 
     switches = call("patch", "assistance/", {"retrain_every": 500})
-    assert switches == {"suggest": True, "active_learning": False, "retrain_every": 500}
+    assert switches == {
+        "suggest": True,
+        "active_learning": True,
+        "quiet_retrains": True,
+        "retrain_every": 500,
+    }
     job = call("post", "doubts/", status=202)
     assert (job["state"], call.rows("doubts/")) == ("queued", [])
     item = project.items.filter(split="train").first()

@@ -48,7 +48,7 @@ def test_the_least_sure_item_comes_first_and_dev_and_test_keep_their_share(
     assert sweep() == [{"suggested": 0, "ordered": 10}]
     keys = handed_out(annotator(project, "a"))
     assert keys[0] == UNSURE
-    assert "dev" in keys[:5] and "test" in keys[5:]
+    assert [len({"dev", "test"} & set(half)) for half in (keys[:5], keys[5:])] == [1, 1]
 
     researcher.post("/p/p/assistance/", {"retrain_every": 0})
     sweep()
@@ -61,12 +61,15 @@ def test_two_close_intents_count_for_more_than_many_unsure_spans():
     assert torn > uncertainty({"intent_chances": [0.9, 0.01], "confidence": 0.1}) > 0
 
 
-def test_before_any_model_the_order_goes_for_variety(load, annotator):
-    texts = [*(f"{city}の天気を教えて" for city in CITIES), "目覚ましをかける"]
+def test_a_new_nlu_project_begins_with_each_group_and_a_ranking_project_in_import_order(load, annotator):
+    texts = [
+        *(f"{city}の天気を教えて" for city in CITIES),
+        *(f"{hour}時に目覚ましをかける" for hour in range(6)),
+    ]
     project = load([utterance(text, text, split="train") for text in texts], "--overlap", 1)
-    Options.objects.create(project=project, active_learning=True)
-    sweep()
-    assert texts[-1] in handed_out(annotator(project, "a"))[:5]
+    load([context(split="train")], slug="ranking")
+    assert sweep() == [{"suggested": 0, "ordered": 16}]
+    assert {"目覚まし" in key for key in handed_out(annotator(project, "a"))[:4]} == {True, False}
 
 
 @pytest.mark.parametrize("labelled", [labelled_utterances, labelled_contexts])

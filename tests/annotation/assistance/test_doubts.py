@@ -24,7 +24,7 @@ def brief_trainings(monkeypatch):
         request["params"]["epochs"] = 2
         assert serve(json.loads(json.dumps(request, default=str)), ignore) == 0
 
-    monkeypatch.setattr("annotation.assistance.doubts.run_child", run_child)
+    monkeypatch.setattr("annotation.assistance.throwaway.run_child", run_child)
 
 
 def mislabel_intent(record):

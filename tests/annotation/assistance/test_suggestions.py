@@ -2,6 +2,7 @@ import pytest
 
 from annotation.assistance import refreshing
 from annotation.assistance.effect import EFFECT_TASK
+from annotation.assistance.models import Options
 from annotation.core.problems import Problem
 from annotation.quality import reviewing
 from annotation.work.models import Suggestion
@@ -18,7 +19,7 @@ ROUTE = {"intent": "Route", "slots": []}
 
 
 def open_items(count, split="train", name="u"):
-    return [utterance(f"{name}{number}", f"札幌の天気{number}", split=split) for number in range(count)]
+    return [utterance(f"{name}{number}", f"札幌の天気{name}{number}", split=split) for number in range(count)]
 
 
 @pytest.fixture
@@ -28,6 +29,7 @@ def project(load, monkeypatch):
     project = load(
         [*seeds, *open_items(30), *open_items(2, "dev", "d"), *open_items(2, "test", "t")], "--overlap", 1
     )
+    Options.objects.create(project=project)  # in import order
     finished_run(project)
     return project
 
@@ -113,6 +115,7 @@ def test_ranking_gets_none(load, browser_of):
     assert sweep() == []
     assert list(browser_of(project).get("/p/p/assistance/").context["form"].fields) == [
         "active_learning",
+        "quiet_retrains",
         "retrain_every",
     ]
 
@@ -127,6 +130,7 @@ def test_the_effect_counts_acceptance_and_judges_it_only_by_those_who_were_not_s
     project = load([utterance("w", **WEATHER), *records], "--overlap", 2)
     items = {item.key: item for item in project.items.all()}
     monkeypatch.setattr("annotation.work.suggestions.is_withheld", lambda pk: pk == items["u5"].pk)
+    Options.objects.create(project=project)
     finished_run(project)
     sweep()
     person = annotator(project, "a")

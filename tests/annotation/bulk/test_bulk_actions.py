@@ -2,7 +2,7 @@
 
 import pytest
 
-from annotation.assistance.refreshing import _prioritise
+from annotation.assistance.ordering import prioritise
 from annotation.changes.running import settle
 from annotation.datasets.splitting import deal_again
 from annotation.evaluation import evaluating
@@ -172,7 +172,7 @@ def test_more_votes_keep_the_label_and_an_undo_keeps_the_votes(project, api, ann
 def test_label_next_goes_first_whatever_a_model_orders(project, load, api, annotator):
     load([utterance("last", "最後の発話", split="train")])
     api.act("label_next", "key=last")
-    _prioritise(project, list(project.items.order_by("pk").values_list("pk", flat=True)), Progress())
+    prioritise(project, list(project.items.order_by("pk").values_list("pk", flat=True)), Progress())
     assert annotator(project, "x").work()["item"]["id"] == "last"
 
 

@@ -1,6 +1,6 @@
 from argparse import ArgumentParser, Namespace
 
-from annotation.assistance.watching import watch_projects
+from annotation.assistance.watching import watch_labels, watch_projects
 from annotation.changes.running import wake_for_unattended
 from annotation.cli import console
 from annotation.datasets.downloads import forget_old_exports
@@ -12,6 +12,7 @@ from annotation.operations.sweeping import sweep
 from annotation.quality.scoring import resend_lost_requests
 
 LEFTOVERS_SECONDS = 600  # each look lists the storage
+LABELS_SECONDS = 15
 
 
 def sweep_default() -> None:
@@ -33,4 +34,5 @@ class Command(console.Command):
             with pulse(sweep, LEFTOVERS_SECONDS, at_once=True):
                 run_worker(DEFAULT, also_sweep=sweep_default)
         else:
-            run_worker(options.queue, also_sweep=watch_projects)
+            with pulse(watch_labels, LABELS_SECONDS):
+                run_worker(options.queue, also_sweep=watch_projects)
