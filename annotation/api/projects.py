@@ -8,6 +8,7 @@ from rest_framework import serializers
 from annotation.api.form_bodies import FormBody, fields_of
 from annotation.api.operations import Call, operation
 from annotation.api.replies import Reply, Values, returns
+from annotation.assistance.held_out import Precision, precision_of
 from annotation.core import Json
 from annotation.core.problems import located
 from annotation.datasets.splitting import deal_again
@@ -58,6 +59,8 @@ class Overview(Reply):
     next_steps: list[Step]
     """What is due, the most pressing first. Each `url` is that of a page."""
     pace: Pace
+    precision: list[Precision]
+    """How exact an accuracy on test and dev is, and how many `more` labels would give `margin_then`."""
 
 
 @fields_of(NewProjectForm, optional=["name"], renamed={"kind_name": "kind"})
@@ -105,6 +108,7 @@ def overview(call: Call) -> Json:
         "seats": seats,
         "next_steps": [asdict(step) for step in next_steps(project, splits, left)],
         "pace": asdict(pace_of(project, left)),
+        "precision": [asdict(each) for each in precision_of(project)],
         "tallies": progress.tallies(project),
         "unscored": unscored_items().filter(project=project).count(),
         "warnings": project.kind.warnings(project),

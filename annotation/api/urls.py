@@ -100,6 +100,8 @@ urlpatterns = [
     resource(f"{P}/assistance/", "assistance", get=assistance.switches, patch=assistance.change),
     resource(f"{P}/assistance/refresh/", "refresh-assistance", post=assistance.refresh),
     resource(f"{P}/assistance/effect/", "assistance-effect", get=assistance.effect),
+    resource(f"{P}/next/", "next", get=assistance.next_items),
+    resource(f"{P}/sample/", "queue-sample", post=assistance.queue_sample),
     resource(f"{P}/doubts/", "doubts", get=assistance.doubts, post=assistance.find_doubts),
     # Training
     resource(f"{P}/models/", "models", get=runs.models),

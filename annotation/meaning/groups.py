@@ -37,6 +37,17 @@ def by_typicality(vectors: np.ndarray) -> np.ndarray:
     return np.argsort(-(vectors @ vectors.mean(0)), kind="stable")
 
 
+def nearest(vectors: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """For each row, the numbers of the `count` others that are nearest, and their cosines."""
+    rows, closeness = [], []
+    for start in range(0, len(vectors), _BLOCK):
+        cosines = vectors[start : start + _BLOCK] @ vectors.T
+        np.fill_diagonal(cosines[:, start:], -2)
+        rows.append(cosines.argpartition(-count, axis=1)[:, -count:].copy())
+        closeness.append(np.take_along_axis(cosines, rows[-1], 1))
+    return np.concatenate(rows), np.concatenate(closeness)
+
+
 def _k_means(vectors: np.ndarray, count: int, seed: int) -> np.ndarray:
     from sklearn.cluster import KMeans
     from sklearn.exceptions import ConvergenceWarning
@@ -54,16 +65,8 @@ def _smoothed(vectors: np.ndarray, neighbours: int) -> np.ndarray:
 
     if neighbours < 2:
         return vectors
-    size, nearest, closeness = len(vectors), [], []
-    for start in range(0, size, _BLOCK):
-        cosines = vectors[start : start + _BLOCK] @ vectors.T
-        np.fill_diagonal(cosines[:, start:], -1)
-        nearest.append(cosines.argpartition(-neighbours, axis=1)[:, -neighbours:].copy())
-        closeness.append(np.take_along_axis(cosines, nearest[-1], 1).clip(0))
-    ends = np.arange(size + 1) * neighbours
-    links = csr_array(
-        (np.concatenate(closeness).ravel(), np.concatenate(nearest).ravel(), ends), (size, size)
-    )
+    size, (rows, cosines) = len(vectors), nearest(vectors, neighbours)
+    links = csr_array((cosines.clip(0).ravel(), rows.ravel(), np.arange(size + 1) * neighbours), (size, size))
     links = links + links.T + eye_array(size, dtype=np.float32)
     for _ in range(_ROUNDS):
         vectors = unit(links @ vectors)

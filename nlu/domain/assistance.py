@@ -10,6 +10,7 @@ from nlu.domain.spans import as_slots, as_spans
 from nlu.domain.types import Content, Example, Label, Prediction
 
 QUICK_MODEL = FAST.name
+ORDERS_BY_DEFAULT = True
 PARTS = {"intent": _("Doubted intents"), "slots": _("Doubted slots")}
 
 

@@ -10,6 +10,7 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
 from annotation.accounts.models import User
+from annotation.assistance.held_out import precision_of
 from annotation.datasets.splitting import can_deal_again, deal_again
 from annotation.forms.base import OptionsForm
 from annotation.forms.editing import editing
@@ -68,6 +69,7 @@ def overview(request: ProjectRequest) -> HttpResponse:
         "later": later,
         "pace": pace_of(project, left),
         "splits": splits,
+        "precision": precision_of(project),
         "seats": seats,
         "all_seats": seats["submitted"] + left,
         "tallies": progress.tallies(project),

@@ -76,6 +76,7 @@ def request_for(name, project, get, pk):
         "editing_add_item": record | {"id": "by-hand"},
         "editing_edit": {"meta": {"checked": True}},
         "editing_add_candidate": {"text": "足した返事"},
+        "assistance_queue_sample": {"split": "test"},
         "bulk_preview": {"action": "review", "filter": "split=test"},
         "bulk_act": {"action": "review", "filter": "split=test"},
         "inconsistencies_settle": lambda: {

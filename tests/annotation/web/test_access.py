@@ -41,7 +41,7 @@ EXPECTED = [
         studies study cancel-study vectors vector-set playground live roll-back promote bundle
         pins pin-item threshold api-pins api-pin api-threshold nlu:dictionaries nlu:dictionary-file
         api-dictionaries api-dictionary-from-train api-dictionary api-phrases api-phrase
-        assistance refresh-assistance find-doubts
+        assistance refresh-assistance find-doubts queue-sample api-queue-sample api-next
         ranking:leaderboard ranking:side-by-side ranking:planner api-systems api-plan
         nlu:discover nlu:group api-groups api-merge-groups api-group api-name-group api-split-group
         ranking:reasons api-reasons api-reason-counts

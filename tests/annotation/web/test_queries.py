@@ -9,7 +9,7 @@ from tests.samples import context, span, utterance
 
 MOST = {
     "anonymise-member": 6,
-    "assistance": 16,
+    "assistance": 21,
     "audit": 4,
     "campaign": 22,
     "campaigns": 7,
