@@ -28,7 +28,7 @@ from annotation.files.questions import Question
 from annotation.files.quoting import CELLS, QUOTES, asking_about_quotes
 from annotation.files.sheets import Cell, Row, quoting_of, read_rows, write_csv, write_xlsx
 from annotation.files.sources import Source
-from annotation.files.stamps import STAMP, Stamp, stamp_of
+from annotation.files.stamps import STAMP, Stamp, stamper
 
 SUFFIXES = (".csv", ".tsv", ".xlsx")
 QUESTIONS = (HEADER_ROW, QUOTES)
@@ -254,20 +254,19 @@ def as_switch(cell: str) -> bool:
 
 def table_writers(headings: Sequence[str], rows_of: Callable[[Json], Iterable[Json]]) -> dict[str, Writer]:
     """`rows_of` gives the cells of a record's rows by heading, less those that all kinds share."""
-    header = ["id", *headings, "group", "split", "meta"]
+    checked = [*headings, "group", "split", "meta"]
 
     def rows(records: Iterable[Json]) -> Iterator[list[Cell]]:
+        stamp_of = stamper(checked)
         for record in records:
-            shared = {name: record.get(name) for name in ("id", "group", "split")}
-            shared["meta"] = _meta_cell(record)
+            shared, state = [record.get("group"), record.get("split"), _meta_cell(record)], record.get(STAMP)
             for cells in rows_of(record):
-                row = list(map((shared | cells).get, header))
-                state = record.get(STAMP)
-                yield [*row, state and stamp_of(state, zip(header[1:], row[1:], strict=True))]
+                row = [*map(cells.get, headings), *shared]
+                yield [record.get("id"), *row, state and stamp_of(state, row)]
 
     def writer(title: str, write: Callable[[Iterable[Sequence[Cell]]], Iterator[bytes]]) -> Writer:
         def write_records(records: Iterable[Json], _lost: Losses) -> Iterator[bytes]:
-            return write(chain([[*header, STAMP]], rows(records)))
+            return write(chain([["id", *checked, STAMP]], rows(records)))
 
         return Writer(title, title.lower(), write_records, is_stamped=True)
 

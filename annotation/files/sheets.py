@@ -2,20 +2,21 @@
 
 import codecs
 import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
 from statistics import multimode
+from types import SimpleNamespace
 from typing import NamedTuple
 
-from annotation.core.batches import batched_by_size
 from annotation.files import workbooks
+from annotation.files.columns import Cell, by_column
 from annotation.files.quoting import TEXT, Quoting, StrayQuote, quoting_in
 from annotation.files.sources import MAX_LINE, Source
-from annotation.files.workbook_writing import Cell, write_xlsx
+from annotation.files.spools import encoded
+from annotation.files.workbook_writing import write_xlsx
 
 __all__ = ["Cell", "Row", "quoting_of", "read_rows", "write_csv", "write_xlsx"]
 
@@ -73,14 +74,14 @@ def quoting_of(source: Source, most_lines: int | None) -> Quoting:
 def write_csv(rows: Iterable[Sequence[Cell]], delimiter: str = ",") -> Iterator[bytes]:
     """UTF-8 with a byte order mark, without which Japanese Excel would take it for Shift_JIS."""
     yield codecs.BOM_UTF8
-    for batch in batched_by_size(rows, lambda row: sum(len(str(cell)) for cell in row)):
-        text = io.StringIO()
-        csv.writer(text, delimiter=delimiter).writerows(map(_guarded, row) for row in batch)
-        yield text.getvalue().encode()
+    as_line = csv.writer(SimpleNamespace(write=str), delimiter=delimiter).writerow
+    yield from encoded(map(as_line, map(by_column(_guarded), rows)))
 
 
-def _guarded(cell: Cell) -> Cell:
-    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+def _guarded(_place: int, cell: Cell) -> str:
+    if not isinstance(cell, str):
+        return "" if cell is None else str(cell)
+    return f"'{cell}" if _FORMULA.match(cell) else cell
 
 
 def _unguarded(cell: str) -> str:

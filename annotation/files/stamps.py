@@ -3,14 +3,14 @@
 It is `r`, a digest of the item as it then was, a hyphen, and a short hash of each filled cell.
 """
 
-import base64
 import hashlib
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from annotation.core import Json
+from annotation.files.columns import Cell, by_column
 
 STAMP = "row_check"
 
@@ -18,6 +18,8 @@ _LENGTH = 6
 _STAMP = re.compile(r"r([0-9a-f]{10})-([a-z2-7]*)")
 _NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
 _DIGITS = 9  # a spreadsheet may save no more than it shows
+_BASE32 = "abcdefghijklmnopqrstuvwxyz234567"
+_PAIRS = [first + second for first in _BASE32 for second in _BASE32]
 
 
 class Stamp(NamedTuple):
@@ -34,20 +36,26 @@ def as_saved(cell: str) -> str:
     bare = cell.strip()
     if _NUMBER.fullmatch(bare):
         return f"{float(bare):.{_DIGITS}g}" if "." in bare else bare.lstrip("+0")
-    return bare.lower() if bare.lower() in ("true", "false") else re.sub(r"\r\n?", "\n", cell)
+    lower = bare.lower()
+    return lower if lower in ("true", "false") else cell.replace("\r\n", "\n").replace("\r", "\n")
 
 
-@lru_cache(maxsize=4096)
-def _hash(role: str, cell: str) -> str:
-    hashed = hashlib.blake2s(f"{role}:{as_saved(cell)}".encode(errors="replace"), digest_size=5)
-    return base64.b32encode(hashed.digest())[:_LENGTH].decode().lower()
+def _hash(role: str, cell: Cell) -> str:
+    """The start of its digest in base 32, for which the standard library takes longer than for the digest."""
+    if cell in (None, ""):
+        return ""
+    hashed = hashlib.blake2s(f"{role}:{as_saved(str(cell))}".encode(errors="replace"), digest_size=5)
+    bits = int.from_bytes(hashed.digest())
+    return _PAIRS[bits >> 30] + _PAIRS[bits >> 20 & 1023] + _PAIRS[bits >> 10 & 1023]
 
 
-def stamp_of(state: str, cells: Iterable[tuple[str, object]]) -> str:
-    """`cells` go by their role."""
-    return f"r{state[:10]}-" + "".join(
-        _hash(role, str(cell)) for role, cell in cells if cell not in (None, "")
-    )
+def stamper(roles: Sequence[str]) -> Callable[[str, Sequence[Cell]], str]:
+    """Gives a row's check from its item's digest and its cells, which have these roles."""
+    hashes_of = by_column(lambda place, cell: _hash(roles[place], cell))
+    return lambda state, cells: f"r{state[:10]}-{''.join(hashes_of(cells))}"
+
+
+_read_hash = lru_cache(maxsize=4096)(_hash)
 
 
 def read_stamp(cells: Json) -> Stamp:
@@ -59,7 +67,8 @@ def read_stamp(cells: Json) -> Stamp:
         for role, cell in cells.items()
         if role not in ("id", STAMP)
         and any(
-            _hash(role, each) not in hashes for each in (cell.values() if isinstance(cell, dict) else [cell])
+            _read_hash(role, each) not in hashes
+            for each in (cell.values() if isinstance(cell, dict) else [cell])
         )
     ]
     return Stamp([found[1]] if found else [], edited)

@@ -10,9 +10,8 @@ from functools import cache
 from string import ascii_uppercase
 
 from annotation.core.problems import Problem
+from annotation.files.columns import Cell, by_column
 from annotation.files.spools import encoded, zipped_bytes
-
-Cell = str | int | float | None
 
 MAX_CELL = 32_767
 MAX_ROWS = 2**20
@@ -20,6 +19,7 @@ MAX_BYTES = zipfile.ZIP64_LIMIT  # a larger sheet needs a kind of archive that n
 
 # XML cannot hold these, or would turn them into others. The format spells them as _x000D_.
 _UNSPELLABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
+_ROW = "\0"  # stands for a row's number, and is in no text once that is spelled
 _FORMULA_STARTS = "=+-@＝＋－＠"
 
 _XML = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n'
@@ -80,16 +80,16 @@ def _within_limit(chunks: Iterable[bytes]) -> Iterator[bytes]:
 
 def _sheet(rows: Iterable[Sequence[Cell]]) -> Iterator[str]:
     yield f'{_XML}<worksheet xmlns="{_MAIN}"><sheetData>'
+    cells_of = by_column(_cell)
     for number, row in enumerate(rows, start=1):
         if number > MAX_ROWS:
             raise Problem("An xlsx sheet holds at most {limit} rows. Choose CSV.", limit=MAX_ROWS)
-        cells = [
-            f'<c r="{_column(place)}{number}"{_content(value)}</c>'
-            for place, value in enumerate(row)
-            if value is not None and value != ""
-        ]
-        yield f'<row r="{number}">{"".join(cells)}</row>'
+        yield f'<row r="{_ROW}">{"".join(cells_of(row))}</row>'.replace(_ROW, str(number))
     yield "</sheetData></worksheet>"
+
+
+def _cell(place: int, value: Cell) -> str:
+    return "" if value is None or value == "" else f'<c r="{_column(place)}{_ROW}"{_content(value)}</c>'
 
 
 @cache
@@ -107,7 +107,8 @@ def _content(value: str | float) -> str:
         raise Problem("An xlsx cell holds at most {limit} characters. Choose CSV.", limit=MAX_CELL)
     text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
     style = ' s="1"' if value[0] in _FORMULA_STARTS else ""  # or editing the cell would make it a formula
-    return f'{style} t="inlineStr"><is><t xml:space="preserve">{text}</t></is>'
+    space = ' xml:space="preserve"' if text != text.strip() or "\n" in text else ""
+    return f'{style} t="inlineStr"><is><t{space}>{text}</t></is>'
 
 
 def _spelled(found: re.Match[str]) -> str:

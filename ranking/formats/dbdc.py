@@ -1,6 +1,5 @@
 """Logs of the Dialogue Breakdown Detection Challenge: a dialogue a file, with votes on each system turn."""
 
-import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,6 +14,7 @@ from annotation.core.problems import located
 from annotation.core.shapes import Name, Shape, Whole, one_of, validate
 from annotation.core.splits import SPLIT_NAMES
 from annotation.files.formats import NO, SURE, Losses, Raw, ReadOptions, id_prefixes
+from annotation.files.jsonl import to_line
 from annotation.files.made_ids import ChatIds
 from annotation.files.sources import Source, first_keys
 from annotation.files.spools import grouped, zipped
@@ -127,7 +127,7 @@ def write(records: Iterable[Json], losses: Losses) -> Iterator[bytes]:
                 log = {"dialogue-id": name, "group-id": "", "speaker-id": "", "turns": turns}
                 # An id may hold anything, so a number keeps the file's name safe and unique.
                 stem = f"{next(numbers):06}-" + re.sub(r"[^0-9A-Za-z_-]", "_", name)[:60]
-                yield f"{stem}.log.json", [json.dumps(log, ensure_ascii=False, indent=1), "\n"]
+                yield f"{stem}.log.json", [to_line(log)]
 
     return zipped(files())
 

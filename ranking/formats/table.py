@@ -197,7 +197,7 @@ def _rows(record: Json) -> Iterator[Json]:
         cells = {"context": context, "candidate_id": candidate["id"], "candidate": candidate["text"]}
         for name in _DETAILS.keys() & candidate.keys():
             value = candidate[name]
-            cells[name] = to_json(value) if isinstance(value, bool) else value
+            cells[name] = str(value).lower() if isinstance(value, bool) else value
         cells["candidate_system"] = candidate.get("system")
         cells["candidate_meta"] = to_json(candidate["meta"]) if "meta" in candidate else None
         if grade := candidate.get("final_grade"):

@@ -7,8 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from annotation.core.problems import Problem
+from annotation.files import workbook_writing
 from annotation.files.sheets import read_rows, write_csv, write_xlsx
 from annotation.files.sources import Source
+from annotation.files.stamps import stamper
 
 
 @pytest.fixture
@@ -70,3 +72,22 @@ CELL = st.lists(st.sampled_from([*"'=-\"\t\r\n ,;\x0b🍣", "_x000D_", "_x0041",
 def test_what_is_written_is_read_again(rows_of, write, cells):
     table = [["a", "b", "c"], *([cell, cell + "あ" + cell, "z"] for cell in cells)]
     assert [row.cells for row in rows_of(b"".join(write(table)))] == table
+
+
+def test_a_wide_workbook_opens_in_another_reader():
+    row = [" <a> & b ", None, "", True, 1, 1.5, *[None] * 21, "-1", "end\n"]
+    [read] = openpyxl.load_workbook(io.BytesIO(b"".join(write_xlsx([row])))).active
+    assert [repr(cell.value) for cell in read] == [repr(None if value == "" else value) for value in row]
+    assert [cell.coordinate for cell in read if cell.quotePrefix] == ["AB1"]
+
+
+@pytest.mark.parametrize("limit", ["MAX_CELL", "MAX_ROWS", "MAX_BYTES"])
+def test_more_than_a_workbook_holds_is_refused(monkeypatch, limit):
+    monkeypatch.setattr(workbook_writing, limit, 1)
+    with pytest.raises(Problem, match="Choose CSV"):
+        list(write_xlsx([["first"], ["second"]]))
+
+
+def test_a_rows_check_stays_as_in_the_sheets_that_people_hold():
+    cells = {"text": "雨\r\nだ", "intent": None, "slots": "", "score": 2.0, "final": "TRUE"}
+    assert stamper([*cells])("0123456789abc", [*cells.values()]) == "r0123456789-uurua4xvagns2ql4ta"

@@ -7,9 +7,10 @@ import zipfile
 
 import pytest
 from django.core.management import CommandError
+from pyarrow import parquet
 
 from annotation.datasets import downloads
-from annotation.datasets.exporting import export_records, writer_for, writers_of
+from annotation.datasets.exporting import export_records, writers_of
 from annotation.files.formats import Losses
 from annotation.projects.models import Item
 from annotation.work import queue
@@ -176,7 +177,9 @@ def test_mining_spreads_no_detail_and_brings_none_back(command, export, tmp_path
 def _readable(data):
     if data.startswith(b"PK"):
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            return b"".join(map(archive.read, archive.namelist()))
+            return b"".join(_readable(archive.read(name)) for name in archive.namelist())
+    if data.startswith(b"PAR1"):
+        return str(parquet.read_table(io.BytesIO(data)).to_pylist()).encode()
     return gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
 
 
@@ -187,8 +190,8 @@ def test_no_format_has_a_masked_text_id_group_or_meta(load, command, kind):
     envelope = {"group": "hanako@example.com", "meta": {"by": [{"line": "LINEはhanako_0101です"}]}}
     project = load([record | envelope | {"id": f"hanako@example.com-{number}"} for number in (1, 2)])
     command("privacy", "p", "--mask-all")
-    for name in writers_of(project.kind):
-        written = _readable(b"".join(writer_for(project, name).write(export_records(project), Losses())))
+    for name, writer in writers_of(project.kind).items():
+        written = _readable(b"".join(writer.write(export_records(project, writer=writer), Losses())))
         assert (written or name == "preferences") and b"hanako" not in written, name
 
 
