@@ -11,9 +11,9 @@ export PATH := $(PATH):$(CURDIR)/.venv/servers/bin
 	@tools/install .venv --no-compile --editable .
 	@touch $@
 
-# The test tools too.
-.venv/installed: pyproject.toml constraints.txt
-	@tools/install .venv --editable '.[dev]'
+# The client and the test tools too.
+.venv/installed: pyproject.toml client/pyproject.toml constraints.txt
+	@tools/install .venv --editable '.[dev]' --editable ./client
 	@touch $@ .venv/runs
 
 install: .venv/runs
@@ -45,7 +45,7 @@ test: lint
 	TEST_STACK=servers $(PYTEST) $(ON_SERVERS)
 
 # What starts a browser, a server or a training, and the longest of the rest.
-SLOW := tests/browser tests/stored $(wildcard tests/test_*.py tests/*/ml) $(addprefix tests/annotation/, \
+SLOW := tests/browser tests/client tests/stored $(wildcard tests/test_*.py tests/*/ml) $(addprefix tests/annotation/, \
 	assistance evaluation inference operations training api/test_fuzzing.py web/test_access.py \
 	work/test_against_a_model.py)
 
