@@ -79,6 +79,8 @@ class ReadOptions:
             if isinstance(otherwise, Problem):
                 raise Unanswered(otherwise, question, asked)
             return list(otherwise)
+        if question.is_typed:
+            return [",".join(told)]
         # One of several will do, as the others may be in another file. A preview has not seen them all.
         meant = [as_offered(value, offered) for value in told]
         if not any(meant) and not (self.most_rows and captions):

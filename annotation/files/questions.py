@@ -19,6 +19,8 @@ class Question:
     choices: Mapping[str, str] = field(default_factory=dict)
     """Those that any file has, with their captions. A reader adds what it finds in the file."""
     many: bool = False
+    is_typed: bool = False
+    """Whether the answer is any text, and no choice."""
 
     @property
     def flag(self) -> str:
@@ -45,6 +47,10 @@ class Unanswered(Problem):
             option=question.flag,
             choices=", ".join([*question.choices, *asked.found])[:300],
         )
+        if question.is_typed:
+            self.advice = Problem(
+                _("Type it in the preview, or give it with {option}."), option=question.flag
+            )
 
 
 def as_offered(value: str, offered: list[str]) -> str | None:

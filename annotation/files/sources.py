@@ -186,7 +186,9 @@ class Source:
 
     def records(self) -> Iterator[tuple[int, Json]]:
         """JSON Lines, or what is plainly the same laid out otherwise."""
-        return self.values() if re.match(r"\s*(\[|\{ *[\r\n])", self.head) else self.objects()
+        return (
+            self.values() if re.match(r"\s*(\[|\{([^\r\n]*[{\[,])? *[\r\n])", self.head) else self.objects()
+        )
 
 
 # Every format asks for these in turn, and an archive may hold too many files to keep them for all.

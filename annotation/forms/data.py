@@ -89,12 +89,14 @@ class QuestionsForm(forms.Form):
         return {name: list(map(storable, values)) for name, values in given.items() if values}
 
 
-def _question_field(question: Question, asked: Asked, told: list[str]) -> forms.ChoiceField:
+def _question_field(question: Question, asked: Asked, told: list[str]) -> forms.Field:
     captions = {value: gettext(caption) for value, caption in question.choices.items()} | asked.found
     captions |= {value: value for value in told if value not in captions}
     default = ", ".join(captions.get(value, value) for value in asked.default)
     recognised = default and gettext("Recognised: {choice}").format(choice=default)
     shared: Json = {"label": gettext(question.label), "required": False}
+    if question.is_typed:
+        return forms.CharField(initial=",".join(told), help_text="" if told else recognised[:300], **shared)
     if question.many:
         return forms.MultipleChoiceField(
             choices=list(captions.items()),

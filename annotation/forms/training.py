@@ -96,7 +96,8 @@ class _VectorsForm(forms.Form):
 class TrainVectorsForm(_VectorsForm):
     prefix = "train"
     corpora = ManyFilesField(
-        label=_("Corpus"), help_text=_("One sentence a line, or JSON Lines with “turns”; gzipped or not.")
+        label=_("Corpus"),
+        help_text=_("One sentence a line, chats in JSON, or LINE’s talks; gzipped, zipped or not."),
     )
 
 

@@ -59,6 +59,7 @@ def fit(file: Source, options: ReadOptions) -> int:
     if any(_APPROVER in row and "annotations" in row for row in rows):
         return SURE
     is_other = any(row.keys() & {"intent", "slots", "annotations", "candidates", "spans"} for row in rows)
+    is_other |= any("text" not in row and row.keys() & {"tokens", "words"} for row in rows)
     has_lists = any(isinstance(row.get(name), list) for row in rows for name in _LISTS)
     return SURE if has_lists and not is_other and all(map(_has_doccanos_marks, rows)) else NO
 

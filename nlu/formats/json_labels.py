@@ -1,30 +1,35 @@
 """JSON that has its labels under other names than ours: Prodigy's, Rasa's, and that of many data sets."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
 from itertools import islice
 
 from annotation.core import Json
 from annotation.core.problems import Problem, located
 from annotation.core.problems import gettext_noop as _
 from annotation.core.shapes import Shape, validate
-from annotation.files.formats import NO, SURE, Raw, ReadOptions
+from annotation.files.formats import NO, SURE, Raw, ReadOptions, id_prefixes
+from annotation.files.made_ids import MadeId, row_id
 from annotation.files.sources import Source, first_records
 from nlu.formats.gathering import by_person, gathered, identity
 from nlu.formats.json_spans import tagged_with
-from nlu.formats.losses import RELATIONS, SYNONYMS, first_intent
+from nlu.formats.losses import NO_WORDS, RELATIONS, SYNONYMS, first_intent
 from nlu.formats.offsets import OFFSETS, converter
-from nlu.formats.tags import are_tags, joined, slots_in_text
+from nlu.formats.tag_names import TAG_NAMES, is_number, named, tag_names
+from nlu.formats.tags import TAG, are_tags, joined, slots_in_text
 
-QUESTIONS = [OFFSETS]
+QUESTIONS = [OFFSETS, TAG_NAMES]
 TEXT_FIELDS = ("text", "utterance", "sentence")
 
 _INTENTS = ("intent", "intents", "intent_name", "label_text", "label_name", "label", "labels", "cats")
 _ONLY_SPANS = ("spans", "entities", "ents")
 _SPANS = (*_ONLY_SPANS, "annotations", "ner", "label", "labels")
+_TOKENS = ("tokens", "words")
 _TAGS = ("ner_tags", "ner", "tags", "labels", "label")
+_TAGS_OF_TOKENS = (*_TAGS, "slots", "slot_tags", "slot_labels", "ner_labels", "bio_tags", "iob_tags")
 _PEOPLE = ("_annotator_id", "_session_id")
-_RASA = "rasa_nlu_data"
+RASA = "rasa_nlu_data"
 
 
 class _RasaData(Shape):
@@ -37,8 +42,8 @@ def fit(file: Source, options: ReadOptions) -> int:
 
 
 def _is_foreign(row: Json) -> bool:
-    if _has_answers(row) or "candidates" in row or not row.keys() & {*TEXT_FIELDS, "tokens"}:
-        return _RASA in row
+    if _has_answers(row) or "candidates" in row or not row.keys() & {*TEXT_FIELDS, *_TOKENS}:
+        return RASA in row
     found = (_intent_field(row), _slots_field(row))
     fields = {name for name in found if name in _ONLY_SPANS or row.get(name, []) != []}
     if "text" not in row:
@@ -64,7 +69,7 @@ def _is_prodigys(row: Json) -> bool:
 
 def _intent_field(row: Json) -> str:
     names = ("accept", *_INTENTS) if _is_prodigys(row) else _INTENTS
-    return next((name for name in names if _names(row.get(name))), "")
+    return next((name for name in names if _names(row.get(name)) and not _tags_tokens(row, name)), "")
 
 
 def _names(value: object) -> list[str]:
@@ -78,7 +83,23 @@ def _names(value: object) -> list[str]:
     return [str(each) for each in given if each not in ("", -1)]  # -1 is a hidden label on Hugging Face
 
 
+def _tokens_field(row: Json) -> str:
+    return next((name for name in _TOKENS if isinstance(row.get(name), list)), "tokens")
+
+
+def _tags_tokens(row: Json, field: str) -> bool:
+    """Whether it has a tag, or the number of one, for each token."""
+    tokens, tags = row.get(_tokens_field(row)), row.get(field)
+    if not (isinstance(tokens, list) and isinstance(tags, list) and len(tokens) == len(tags) > 0):
+        return False
+    return all(is_number(tag) or (isinstance(tag, str) and TAG.fullmatch(tag)) for tag in tags)
+
+
 def _slots_field(row: Json) -> str:
+    if not row.keys() & {*_ONLY_SPANS} and (
+        found := [name for name in _TAGS_OF_TOKENS if _tags_tokens(row, name)]
+    ):
+        return min(found, key=lambda name: is_number(row[name][0]))  # names, where a row has both
     if "slots" in row:
         keys = _first_keys(row["slots"])  # a faulty native span is left to the native message
         return "slots" if keys & {"span", "type", "slot", "entity"} and not keys >= {"start", "label"} else ""
@@ -102,42 +123,58 @@ def read(files: Sequence[Source], options: ReadOptions) -> Iterator[Raw]:
                 are_people |= owners.setdefault(hash(identity(row)), person) != person
 
     def raws() -> Iterator[Raw]:
-        for raw in (raw for file in files for raw in _rows(file, options)):
-            with located(file=raw.file, line=raw.line, field=raw.field):
-                record = _record(raw.record, with_spans, are_people, options)
-            yield raw._replace(record=record)
+        for file in files:
+            names = cache(partial(tag_names, file, options=options))
+            for raw in _rows(file, options):
+                with located(file=raw.file, line=raw.line, field=raw.field):
+                    record = _record(raw.record, with_spans, are_people, names, options)
+                yield raw._replace(record=record)
 
     return gathered(raws(), options.losses) if are_people else raws()
 
 
 def _rows(file: Source, options: ReadOptions) -> Iterator[Raw]:
     for line, row in islice(file.records(), options.most_rows):
-        if _RASA not in row:
-            yield Raw(row, file.name, line)
+        if row.get("tokens") == [] and not row.keys() & {*TEXT_FIELDS}:
+            options.losses[NO_WORDS] += 1
             continue
-        with located(file=file.name, line=line, field=_RASA):
-            data = validate(_RasaData, row[_RASA])
+        if RASA not in row:
+            yield Raw(row if options.update else _numbered(row), file.name, line)
+            continue
+        with located(file=file.name, line=line, field=RASA):
+            data = validate(_RasaData, row[RASA])
         options.losses[SYNONYMS] += sum(
             len(each) for each in (data.model_extra or {}).values() if isinstance(each, list)
         )
-        for index, example in enumerate(data.common_examples):
-            yield Raw({"entities": [], **example}, file.name, field=f"common_examples[{index}]")
+        firsts: dict[str, Json] = {}
+        for index, example in enumerate({"entities": [], **each} for each in data.common_examples):
+            if firsts.setdefault(str(example.get("text")), example) != example:  # labelled otherwise
+                example.setdefault("id", row_id(id_prefixes([file], options.split)[0], index + 1))
+            yield Raw(example, file.name, field=f"common_examples[{index}]")
+
+
+def _numbered(row: Json) -> Json:
+    """Hugging Face's sets of tokens number the rows of each split from 0."""
+    is_numbered = "tokens" in row and not row.keys() & {*TEXT_FIELDS} and str(row.get("id")).isdecimal()
+    return row | {"id": MadeId(row["id"])} if is_numbered else row
 
 
 def _person(row: Json) -> str | None:
     return next((str(row[name]) for name in _PEOPLE if row.get(name)), None)
 
 
-def _record(row: Json, with_spans: set[str], are_people: bool, options: ReadOptions) -> Json:
+def _record(
+    row: Json, with_spans: set[str], are_people: bool, names: Callable[[str], list[str]], options: ReadOptions
+) -> Json:
     if _has_answers(row):
         return row
     losses, words = options.losses, _words(row)
-    text_field = next((name for name in TEXT_FIELDS if name in row), "tokens")
-    text = joined(words) if text_field == "tokens" and words else row.get(text_field)
+    text_field = next((name for name in TEXT_FIELDS if name in row), _tokens_field(row))
+    text = joined(words) if text_field in _TOKENS and words else row.get(text_field)
     if not isinstance(text, str):
         raise Problem("The text is empty.").at(field="text")
     intent_field, slots_field = _intent_field(row), _slots_field(row)
-    read = {text_field, intent_field, slots_field, "tokens" if slots_field else None}
+    read = {text_field, intent_field, slots_field, _tokens_field(row) if slots_field else None}
     if isinstance(row.get("intent"), dict | list):
         read.add("intent")
     if isinstance(row.get("relations"), list):
@@ -152,7 +189,10 @@ def _record(row: Json, with_spans: set[str], are_people: bool, options: ReadOpti
     label = first_intent(_names(row[intent_field]), losses) if intent_field else {}
     if slots_field in with_spans or (label and slots_field in _ONLY_SPANS):
         with located(field=slots_field):
-            label |= _slots(row[slots_field], text, words, options)
+            marks = row[slots_field]
+            if marks and all(map(is_number, marks)):
+                marks = named(marks, names(slots_field))
+            label |= _slots(marks, text, words, options)
     elif row.get("_view_id") == "ner_manual" and _is_prodigys(row):
         label["slots"] = []
     if fields := [
@@ -163,7 +203,7 @@ def _record(row: Json, with_spans: set[str], are_people: bool, options: ReadOpti
 
 
 def _words(row: Json) -> list[str]:
-    tokens = row["tokens"] if isinstance(row.get("tokens"), list) else []
+    tokens = given if isinstance(given := row.get(_tokens_field(row)), list) else []
     return [str(token.get("text", "") if isinstance(token, dict) else token) or " " for token in tokens]
 
 

@@ -19,6 +19,7 @@ SYNONYMS = _("Synonyms, patterns and lookup tables, which were left out: {count}
 REPLACED = _("Annotations that the same person's later one replaced: {count}.")
 ANSWERS = _("Annotators' own answers left out, as the format holds one label for each item: {count}.")
 UNLABELLED = _("Items left out because they lack a label that the format needs: {count}.")
+NO_WORDS = _("Rows without any words, which were left out: {count}.")
 RESPACED = _("Texts whose white space the format changes: {count}.")
 
 

@@ -19,7 +19,7 @@ from ranking.domain.types import (
     Prediction,
 )
 
-FORMATS = ("log", "dialogues")
+FORMATS = ("log", "dialogues", "line")
 
 _SHORTLISTED_FOR_EACH = 4
 

@@ -8,12 +8,13 @@ from annotation.core.problems import gettext_noop as _
 from annotation.core.text import check_text
 from annotation.files.formats import ReadOptions, id_prefixes
 from annotation.files.headers import ColumnRole, Header
+from annotation.files.json_chats import Turn
 from annotation.files.layouts import DIALOGUE_HEADINGS, ENVELOPE, Layout, Line, envelope_of, the_one
 from annotation.files.sources import Source
 from annotation.files.spools import grouped
 from ranking.formats import dialogue_column, naming
 from ranking.formats.cells import GRADE, VOTES, as_number, votes_in
-from ranking.formats.replies import NO_REPLY, Turn, replies
+from ranking.formats.replies import NO_REPLY, replies
 from ranking.formats.speakers import SPEAKERS, Speakers, folded
 
 _ROLES = {

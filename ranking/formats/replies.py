@@ -1,11 +1,11 @@
 """From a dialogue to contexts, each with the reply that really followed as its one candidate."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
 
 from annotation.core import Json
 from annotation.core.problems import gettext_noop as _
 from annotation.files.formats import Losses
+from annotation.files.json_chats import Turn
 from annotation.files.made_ids import ChatIds
 from ranking.domain.records import SYSTEM, USER
 from ranking.formats.speakers import NOTICE, PERSON
@@ -13,17 +13,9 @@ from ranking.formats.speakers import NOTICE, PERSON
 CONTEXT_TURNS = 20
 
 NO_ANSWER = _("Turns that follow the same speaker's own, and so became no candidate: {count}.")
+NOTICES = _("System prompts, notices and tools' output, which are no turns: {count}.")
 EMPTY = _("Empty turns, which were left out: {count}.")
 NO_REPLY = _("Graded turns that are no reply, whose grades were left out: {count}.")
-
-
-class Turn(NamedTuple):
-    speaker: str
-    text: str
-
-    @property
-    def is_empty(self) -> bool:
-        return not self.text.strip()
 
 
 def replies(
@@ -36,7 +28,7 @@ def replies(
         if turn.is_empty:
             losses[EMPTY] += 1
         elif sides[turn.speaker] == NOTICE:
-            losses[_("System prompts, notices and tools' output, which are no turns: {count}.")] += 1
+            losses[NOTICES] += 1
         else:
             context = [] if sides[turn.speaker] == USER else _context(before, turn.speaker, sides)
             if context and context[-1]["speaker"] == SYSTEM:

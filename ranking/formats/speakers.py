@@ -36,6 +36,8 @@ _LETTERS = ["abcdefgh", "xyz"]
 _NOTICES = re.compile("developer|tool|function(_call)?|observation|ipython")
 _SYSTEM_ITSELF = ("system", "システム")
 _LONGEST_NAME = 100
+_AS_SYSTEM = _("Speakers read as the system: {names}.")
+_AS_PEOPLE = _("Chats between people: each in turn is read as the system.")
 
 
 def speaker_of(name: str) -> str | None:
@@ -44,7 +46,7 @@ def speaker_of(name: str) -> str | None:
 
 
 @lru_cache(maxsize=10_000)
-def _side_of(name: str) -> str | None:
+def side_of(name: str) -> str | None:
     if _NOTICES.fullmatch(name):
         return NOTICE
     if side := speaker_of(name):
@@ -71,10 +73,10 @@ class Speakers:
         self.told = {folded(name) for name in options.told.get(SPEAKERS.name) or ()}
         self.known: dict[frozenset[str], dict[str, str]] = {}
         # A choice that is about another file of the import leaves this one to its names.
-        if self.told and not self.told & {PEOPLE, *self.spelled} and any(map(_side_of, self.spelled)):
+        if self.told and not self.told & {PEOPLE, *self.spelled} and any(map(side_of, self.spelled)):
             self.told = set()
             return
-        recognised = [own for name, own in self.spelled.items() if _side_of(name) == SYSTEM]
+        recognised = [own for name, own in self.spelled.items() if side_of(name) == SYSTEM]
         options.ask_many(SPEAKERS, self.spelled.values(), otherwise=recognised)
 
     def sides(self, names: Iterable[str]) -> dict[str, str]:
@@ -83,15 +85,15 @@ class Speakers:
             sides = self.known[cast] = self._told(cast) if self.told else self._recognised(cast)
             if SYSTEM in sides.values() and len(set(sides.values()) - {NOTICE}) > 1:
                 systems = sorted(self.spelled.get(name, name) for name in cast if sides[name] == SYSTEM)
-                self.options.notes.add(_("Speakers read as the system: {names}."), *systems)
+                self.options.notes.add(_AS_SYSTEM, *systems)
             elif PERSON in sides.values():
-                self.options.notes.add(_("Chats between people: each in turn is read as the system."))
+                self.options.notes.add(_AS_PEOPLE)
         return self.known[cast]
 
     def _told(self, cast: Collection[str]) -> dict[str, str]:
         if not self.told & {*self.spelled}:
-            return {name: NOTICE if _side_of(name) == NOTICE else PERSON for name in cast}
-        sides = _without_prompts({name: SYSTEM if name in self.told else _side_of(name) for name in cast})
+            return {name: NOTICE if side_of(name) == NOTICE else PERSON for name in cast}
+        sides = _without_prompts({name: SYSTEM if name in self.told else side_of(name) for name in cast})
         sides |= dict.fromkeys(self.told.intersection(cast), SYSTEM)
         if all(side in (SYSTEM, NOTICE) for side in sides.values()):  # a name misled, as a person called Ai
             return {
@@ -103,7 +105,7 @@ class Speakers:
         return {name: side or USER for name, side in sides.items()}
 
     def _recognised(self, cast: Collection[str]) -> dict[str, str]:
-        sides = _without_prompts({name: _side_of(name) for name in cast})
+        sides = _without_prompts({name: side_of(name) for name in cast})
         speaking = {name: side for name, side in sides.items() if side != NOTICE}
         named = set(filter(None, speaking.values()))
         unknown = [name for name, side in speaking.items() if not side]
@@ -122,6 +124,21 @@ class Speakers:
             self.options.ask_many(SPEAKERS, [*names, *self.spelled.values()], otherwise=problem)
             raise problem
         return {name: other.get(name) or str(side) for name, side in sides.items()}
+
+
+class People:
+    """Speakers whose names say nothing of their side, so that only the researcher can make one the system."""
+
+    def __init__(self, names: Iterable[str], options: ReadOptions) -> None:
+        offered = dict.fromkeys(name.strip()[:_LONGEST_NAME] for name in names)
+        chosen = [
+            name for name in options.ask_many(SPEAKERS, list(offered), otherwise=[PEOPLE]) if name != PEOPLE
+        ]
+        options.notes.add(_AS_SYSTEM if chosen else _AS_PEOPLE, *chosen)
+        self.systems = set(map(folded, chosen))
+
+    def sides(self, names: Iterable[str]) -> dict[str, str]:
+        return {name: SYSTEM if name in self.systems else USER if self.systems else PERSON for name in names}
 
 
 def _without_prompts(sides: dict[str, str | None]) -> dict[str, str | None]:

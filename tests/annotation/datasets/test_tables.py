@@ -233,6 +233,6 @@ def test_case_10_markup_and_formulas_are_inert_and_come_back(load, command, expo
 LAYOUTS = {layout.name: layout for kind in all_kinds().values() for layout in kind.formats.LAYOUTS}
 
 
-@pytest.mark.parametrize(("name", "count"), [("utterances", 4), ("candidates", 2), ("log", 3)])
+@pytest.mark.parametrize(("name", "count"), [("utterances", 4), ("candidates", 2), ("log", 3), ("pairs", 2)])
 def test_each_example_table_is_recognised(table, name, count):
     assert len(table(b"".join(write_csv(LAYOUTS[name].example)))) == count

@@ -85,7 +85,7 @@ def test_rasas_json_lists_its_examples_in_one_object(read):
     [
         ({"entities": [{"type": "city", "at": 0}]}, "entities: A span needs “start” and “end”"),
         ({"entities": [{"name": "那覇", "span": [0, 2], "type": "city"}]}, "entities: .*quotes “那覇”"),
-        ({"tokens": ["札幌", "の宿"], "ner_tags": [1, 0]}, "ner_tags: “1” is not an IOB tag"),
+        ({"tokens": ["札幌", "の宿"], "ner_tags": [1, 0]}, "ner_tags: The tags are numbers"),
         ({"tags": ["B-city", "O"]}, "tags: There are 2 tags for 1 words"),
     ],
     ids=range(4),
@@ -93,3 +93,10 @@ def test_rasas_json_lists_its_examples_in_one_object(read):
 def test_a_fault_is_named_in_the_files_own_words(read, given, cause):
     with pytest.raises(CommandError, match=f"line 1: {cause}"):
         read([{"text": TEXT, **given}])
+
+
+@pytest.mark.parametrize("options", [[], ["--format", "rasa"]])
+def test_rasas_json_edited_by_hand_may_have_a_text_under_two_intents(read, options):
+    examples = ",\n".join(f'{{"text": "はい", "intent": "{name}"}}' for name in ("yes", "yes", "hello"))
+    records = read(f'{{"rasa_nlu_data": {{"common_examples": [\n{examples}\n]}}}}', *options)
+    assert [each["intent"] for each in records] == ["yes", "hello"]
