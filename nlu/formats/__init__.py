@@ -9,6 +9,7 @@ from annotation.kinds.formats import DataSet, Miner
 from nlu.formats import (
     conll,
     dataset,
+    dialogflow,
     doccano,
     doccano_writer,
     json_labels,
@@ -31,6 +32,7 @@ READERS: Mapping[str, Format] = {
     "conll": conll,
     "iob": conll,
     "rasa": rasa,
+    "dialogflow": dialogflow,
     "massive": massive,
     "doccano": doccano,
     "label-studio": label_studio,

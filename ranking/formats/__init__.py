@@ -13,22 +13,25 @@ from ranking.domain.finals import grade_of
 from ranking.domain.rules import SYMBOLS, Rules
 from ranking.domain.scores import ballots, finals_of
 from ranking.domain.types import Graded
-from ranking.formats import chats, dataset, dbdc, dialogues, log, table, wide
+from ranking.formats import chats, dataset, dbdc, dialogues, line, log, pairs, table, wide
 from ranking.systems import preferences
 
 READERS: Mapping[str, Format] = {
     **dict.fromkeys(table.WRITERS, table.LAYOUT),
     "log": log.LAYOUT,
+    "pairs": pairs.LAYOUT,
     "systems": wide.LAYOUT,
     "dialogues": dialogues,
     "dbdc": dbdc,
+    "line": line,
+    "preferences": pairs,
 }
 WRITERS: Mapping[str, Writer] = {
     **table.WRITERS,
     "dbdc": Writer("DBDC JSON", "zip", dbdc.write),
     "preferences": preferences.WRITER,
 }
-LAYOUTS: Sequence[Layout] = [table.LAYOUT, wide.LAYOUT, log.LAYOUT]
+LAYOUTS: Sequence[Layout] = [table.LAYOUT, wide.LAYOUT, log.LAYOUT, pairs.LAYOUT]
 DATASET: DataSet = dataset
 MINER: Miner | None = mining
 CHATS: Chats | None = chats
