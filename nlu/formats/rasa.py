@@ -13,8 +13,9 @@ from annotation.core.shapes import MAX_DEPTH
 from annotation.core.text import MAX_TEXT, check_text
 from annotation.files.formats import NO, SURE, Losses, Raw, ReadOptions, count_envelope, id_prefixes
 from annotation.files.made_ids import row_id
-from annotation.files.sources import Source
+from annotation.files.sources import Source, first_keys
 from annotation.files.spools import encoded, grouped
+from nlu.formats import json_labels
 from nlu.formats.losses import RESPACED, SYNONYMS, UNLABELLED, count_answers
 from nlu.formats.markup import IN_RASA, marked, synonyms_in, unmarked
 
@@ -35,6 +36,9 @@ def fit(file: Source, options: ReadOptions) -> int:
 
 def read(files: Sequence[Source], options: ReadOptions) -> Iterator[Raw]:
     for file, prefix in zip(files, id_prefixes(files, options.split), strict=True):
+        if json_labels.RASA in first_keys(file):  # with `--format rasa`
+            yield from json_labels.read([file], options)
+            continue
         with located(file=file.name):
             examples = _examples(_parse(file), options.losses)
             for number, (line, intent, example) in enumerate(examples, start=1):
