@@ -24,7 +24,7 @@ class StudySerializer(serializers.ModelSerializer):
 @fields_of(StudyForm)
 class NewStudy(FormBody):
     vectors: str | None = None
-    """The name of word vectors. Without any, they are trained on the training text."""
+    """The name of word vectors. The default is the general ones for Japanese, else ones from train."""
     params: Json = {}
     """Each goes to every model that has such a parameter."""
 

@@ -55,6 +55,7 @@ class Summary(TypedDict, total=False):
     best_epoch: int
     epochs: int
     parameters: int
+    general_vectors: bool
     resumed_after: int
     predictions: int
     words: int

@@ -44,6 +44,21 @@ def words(text: str) -> list[str]:
     return [token.word for token in tokenise(text)]
 
 
+def words_and_lemmas(text: str) -> tuple[list[str], dict[str, str]]:
+    """Also the dictionary form of each word that has another. A name's would only be its reading."""
+    found, lemmas = [], {}
+    for token, node in _parse(text):
+        found.append(token.word)
+        _, kind, *entry = node.feature_raw.split(",", 8)  # several times quicker than node.feature
+        if (
+            len(entry) > 5
+            and kind != "固有名詞"
+            and (lemma := entry[5].partition("-")[0]) not in ("", token.word)
+        ):
+            lemmas[token.word] = as_word(lemma)
+    return found, lemmas
+
+
 def has_person(text: str) -> bool:
     """Whether a token is a surname or a given name. It is many times quicker than `analyse`."""
     return any(_PERSON.match(node.feature_raw) for node in _tagger()(check_text(text)))

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
+from django.conf import settings
 from django.db import transaction
 
 from annotation.accounts.models import User
@@ -12,6 +13,7 @@ from annotation.core.problems import Problem
 from annotation.core.splits import SPLITS, TEST
 from annotation.evaluation.experiments import queue_run, train_now
 from annotation.evaluation.trials import stored_predictions
+from annotation.files.general_vectors import general_vectors
 from annotation.jobs.attempts import Progress
 from annotation.jobs.queueing import cancel
 from annotation.kinds.model_spec import DEFAULT_PRESET
@@ -75,12 +77,11 @@ def _recipes(project: Project, design: Design) -> Iterator[Recipe]:
     for seed in range(design.seeds):
         for arm in reversed(arms):
             spec = project.kind.models[arm.model]
+            known = {name: value for name, value in design.changes.items() if name in options_of(spec.params)}
             yield Recipe(
                 model=arm.model,
                 preset=design.preset if design.preset in spec.presets else DEFAULT_PRESET,
-                changes={
-                    name: value for name, value in design.changes.items() if name in options_of(spec.params)
-                },
+                changes={**known, **arm.changes},
                 seed=seed,
                 vectors=design.vectors if arm.takes_vectors else None,
                 own_vectors=arm.needs_vectors and not design.vectors,
@@ -106,7 +107,9 @@ def outcomes(study: Study) -> Outcomes | None:
     vectors = next((run.vectors for run in runs if run.vectors), None)
     veil = Veil(study.project)
     examples = {split: list(map(veil.texts, stored_examples(snapshot, split))) for split in SPLITS}
-    return Outcomes(examples, dict(reversed(predictions.items())), known_words(vectors) if vectors else set())
+    general = general_vectors(settings.CACHE) if any(run.has_general_vectors for run in runs) else None
+    words = known_words(vectors) if vectors else set()
+    return Outcomes(examples, dict(reversed(predictions.items())), words, general)
 
 
 def cancel_runs(study: Study) -> None:

@@ -36,5 +36,12 @@ def averaging(default: bool) -> bool:
 
 
 def vector_size(default: int) -> int:
-    explained = _("Named word vectors bring their own size.")
+    explained = _("General and named word vectors bring their own size.")
     return option(default, _("Word vector size"), help=explained, low=2, high=2000)
+
+
+def general_vectors() -> bool:
+    explained = _(
+        "Use the built-in vectors of 480,000 words, if the texts are Japanese and no others are chosen."
+    )
+    return option(True, _("General word vectors"), help=explained)

@@ -1,7 +1,7 @@
 """What the web process knows about a model without loading torch."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from annotation.core.options import parse_options
@@ -18,7 +18,9 @@ class Arm:
     model: str
     takes_vectors: bool = False
     needs_vectors: bool = False
-    """If the study was given none, they are trained on the training text."""
+    """If the study was given none and its texts are not Japanese, they are trained on the training text."""
+    changes: Mapping[str, object] = field(default_factory=dict)
+    """The parameters that make it this method, whatever the study's are."""
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from statistics import fmean, stdev
 from typing import TypedDict
 
+from annotation.files.general_vectors import GeneralVectors
 from annotation.kinds.records import Example, Prediction
 
 
@@ -15,6 +16,8 @@ class Outcomes:
     predictions: dict[str, list[dict[str, Prediction]]]
     """For each arm that has a finished run, each seed's predictions by id."""
     vector_words: set[str]
+    """The words of the study's named vectors."""
+    general: GeneralVectors | None = None
 
 
 class Spread(TypedDict):

@@ -42,6 +42,8 @@ def train_model(request: TrainRequest, device: torch.device, report: Report) -> 
     save_model(model, trainer.ARCHITECTURE, output / "model")
     rows = run.snapshot.dev + read_jsonl(folder / "test.jsonl")
     write_jsonl(output / "predictions.jsonl", predict(model, rows, report))
+    if model.config.get("general"):
+        summary["general_vectors"] = True
     if checkpoints.resumed_after:
         summary["resumed_after"] = checkpoints.resumed_after
     return summary

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from annotation.core import Json
 from annotation.files.general_vectors import GeneralVectors
 
 
@@ -29,12 +30,15 @@ class Lexicon(nn.Module):
             self.register_buffer(name, torch.from_numpy(array))
 
     @classmethod
-    def of(cls, general: GeneralVectors | None) -> Self | None:
-        if not general:
-            return None
+    def of(cls, general: GeneralVectors) -> Self:
         lexicon = cls(len(general.hashes), *general.table.shape)
         lexicon.load_state_dict({name: torch.tensor(array) for name, array in vars(general).items()})
         return lexicon
+
+    @classmethod
+    def for_config(cls, config: Json) -> Self | None:
+        """The empty one of a model that has general vectors."""
+        return cls(*config["general"]) if config.get("general") else None
 
     def encode(self, words: Sequence[str], grammar: Sequence[Sequence[str]] | None = None) -> np.ndarray:
         return self.general.rows_of(words, grammar)

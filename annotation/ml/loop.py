@@ -75,7 +75,7 @@ class _NetworkLearner:
         self.rounds, self.size = _plan_epoch(self.lengths, params.batch_size, network.batch_words)
         self.items = self.rounds * len(self.train)
         self.descent = Descent(network, params, steps_per_epoch=math.ceil(self.items / self.size))
-        self.stopping = EarlyStopping(params.patience)
+        self.stopping = EarlyStopping(params.patience, keeps_last=len(self.dev) < network.least_dev)
         self.random = Random(run.seed)
         self.best: list[torch.Tensor] = []
 
@@ -126,8 +126,8 @@ class EarlyStopping:
     A gain in either renews the patience: on a small dev set the score may stand still while the loss falls.
     """
 
-    def __init__(self, patience: int) -> None:
-        self.patience = patience
+    def __init__(self, patience: int, *, keeps_last: bool = False) -> None:
+        self.patience, self.keeps_last = patience, keeps_last
         self.best = (-math.inf, -math.inf)
         self.least_loss = math.inf
         self.best_epoch = self.last_gain = 0
@@ -137,6 +137,8 @@ class EarlyStopping:
             self.least_loss, self.last_gain = loss, epoch
         if (score, -loss) > self.best:
             self.best, self.best_epoch, self.last_gain = (score, -loss), epoch, epoch
+        if self.keeps_last:
+            self.best_epoch = epoch
         return self.best_epoch == epoch
 
     def is_over(self, epoch: int) -> bool:

@@ -11,11 +11,12 @@ import torch
 from annotation.core import Json
 from annotation.core.child_messages import Summary
 from annotation.core.options import parse_options
-from annotation.files.general_vectors import GeneralVectors, general_vectors, is_japanese
+from annotation.files.general_vectors import general_vectors, is_japanese
 from annotation.files.word_vectors import Vectors
 from annotation.kinds.records import Prediction, Row
 from annotation.ml.checkpoints import Checkpoints
 from annotation.ml.events import Report, Reporter, ignore
+from annotation.ml.lexicon import Lexicon
 from annotation.ml.snapshot import SnapshotFiles
 
 
@@ -32,9 +33,9 @@ class Training:
     cache: Path | None = None
     """The folder for the general word vectors. Without one, a model does without them."""
 
-    def general_vectors(self, texts: Sequence[str]) -> GeneralVectors | None:
-        """None for texts that are not Japanese."""
-        return general_vectors(self.cache) if self.cache and is_japanese(texts) else None
+    def lexicon(self, texts: Sequence[str]) -> Lexicon | None:
+        """The general word vectors, or None for texts that are not Japanese."""
+        return Lexicon.of(general_vectors(self.cache)) if self.cache and is_japanese(texts) else None
 
 
 class Model(torch.nn.Module):

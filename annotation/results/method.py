@@ -114,6 +114,7 @@ def _recipes(runs: Sequence[Run]) -> Iterable[Table]:
             _("Preset"): run.preset,
             _("Word vectors"): run.vectors
             and f"{run.vectors.name} ({run.vectors.words} × {run.vectors.size})",
+            _("General word vectors"): "chiVe (ja-ginza)" if run.has_general_vectors else None,
             _("Corpus"): corpus and corpus["kept"],
             _("Device"): run.job.progress.get("device"),
             **run.job.progress.get("versions", {}),

@@ -109,6 +109,10 @@ class Run(models.Model):
         return f"#{self.pk} {self.name or self.model}"
 
     @property
+    def has_general_vectors(self) -> bool:
+        return bool((self.job.result or {}).get("general_vectors"))
+
+    @property
     def is_outside(self) -> bool:
         return self.model == OUTSIDE
 

@@ -9,7 +9,7 @@ from annotation.core.splits import TRAIN
 from annotation.kinds.records import Row
 from annotation.projects.models import Privacy, Project
 
-MOST_TEXTS, LONGEST = 20_000, 1000
+MOST_TEXTS, LONGEST = 10_000, 1000
 
 
 def unlabelled_rows(project: Project, labelled: set[str]) -> Iterator[Row]:

@@ -18,6 +18,7 @@ from annotation.core.problems import gettext_noop as _
 from annotation.core.text import check_text
 from annotation.core.tokens import words
 from annotation.files.corpora import read_corpus
+from annotation.files.general_vectors import is_japanese
 from annotation.files.sources import Source
 from annotation.files.word2vec_files import read_word2vec
 from annotation.jobs import storage
@@ -68,12 +69,14 @@ def train_vectors(
     return _train(Vectors(project=project, name=name), shown, params, seed, progress)
 
 
-def vectors_for_study(run: Run, training_rows: Sequence[Row], progress: Progress) -> Vectors:
-    """The vectors of a study that was given none: an earlier run's, else new ones from train."""
+def vectors_for_study(run: Run, training_rows: Sequence[Row], progress: Progress) -> Vectors | None:
+    """For a study that has none: an earlier run's, or new ones from train unless the general ones serve."""
     if made := Vectors.objects.filter(run__study=run.study).first():
         return made
     project = run.project
     texts = dict.fromkeys(text for row in training_rows for text in project.kind.texts(row))
+    if run.params.get("general_vectors") and is_japanese(list(texts)):
+        return None
     params = parse_options(VectorParams, {**PRESETS[run.preset], "min_count": 1})
     name = f"train-{get_random_string(6).lower()}"
     return _train(Vectors(project=project, name=name), texts, params, 0, progress)

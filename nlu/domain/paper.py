@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from annotation.core import Json
 from annotation.core.splits import TEST, TRAIN
+from annotation.files.general_vectors import NO_ROW
 from annotation.kinds.analysis import Key
 from annotation.kinds.outcomes import Outcomes, spread
 from nlu.domain.metrics import score_predictions, words_in
@@ -19,7 +20,7 @@ Naming = Callable[[Example, str], str]
 def report(outcomes: Outcomes) -> Json:
     test = outcomes.examples[TEST]
     trained = {word for row in outcomes.examples[TRAIN] for word in row["words"]}
-    known = {BEFORE: trained, AFTER: trained | outcomes.vector_words}
+    known = {BEFORE: trained, AFTER: trained | outcomes.vector_words | _general_words(outcomes)}
     everywhere = [word for row in test for word in row["words"]]
     in_slots = [word for row in test for slot in row.get("slots", ()) for word in _words_in(row, slot)]
     return {
@@ -52,6 +53,17 @@ def intent_distribution(rows: Iterable[Example]) -> list[Json]:
         }
         for intent, own in sorted(texts.items(), key=lambda pair: (-len(pair[1]), pair[0]))
     ]
+
+
+def _general_words(outcomes: Outcomes) -> set[str]:
+    """The test words that have a general vector."""
+    return {
+        word
+        for row in outcomes.examples[TEST]
+        if outcomes.general
+        for word, at in zip(row["words"], outcomes.general.rows_of(row["words"], row["grammar"]), strict=True)
+        if at != NO_ROW
+    }
 
 
 def _overall(test: Sequence[Example], seeds: Sequence[Mapping[str, Prediction]]) -> Json:

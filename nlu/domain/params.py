@@ -69,7 +69,13 @@ class AccurateParams(_Scheduled):
     epochs: int = loop_options.epochs(4)
     patience: int = loop_options.patience(4)
     batch_size: int = _batch_size(32)
-    learning_rate: float = loop_options.learning_rate(0.0001)
+    learning_rate: float = option(
+        0.0,
+        _("Learning rate"),
+        help=_("That of the encoder. Zero takes one that suits its size."),
+        low=0,
+        high=1,
+    )
     head_learning_rate: float = option(
         0.003, _("Learning rate of the new layers"), help=_("Those above the encoder."), low=1e-6, high=1
     )
@@ -93,6 +99,7 @@ class AttentionRnnParams:
     learning_rate: float = loop_options.learning_rate(0.006)
     dropout: float = loop_options.dropout(0.5)
     averaging: bool = loop_options.averaging(True)
+    general_vectors: bool = loop_options.general_vectors()
     vector_size: int = loop_options.vector_size(128)
     hidden_size: int = _hidden_size()
     attention_size: int = option(
@@ -110,14 +117,14 @@ class AttentionRnnParams:
     embedding_penalty: float = option(
         0.0,
         _("Embedding penalty"),
-        help=_("Holds each word near its named word vector. Zero lets it move freely."),
+        help=_("Holds each word near the vector that it started from. Zero lets it move freely."),
         low=0,
         high=1000,
     )
     embedding_map: bool = option(
         False,
         _("Embedding map"),
-        help=_("Learn a map from the named word vectors to the task, and apply it to unseen words too."),
+        help=_("Learn a map from the word vectors to the task, and apply it to unseen words too."),
     )
 
 

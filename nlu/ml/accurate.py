@@ -29,6 +29,8 @@ FEATURE_DROPOUT = 0.25
 STEPS = 150
 """Steps in an epoch, if batches of SMALLEST_BATCH or more allow it: new layers need many steps to learn."""
 SMALLEST_BATCH = 8
+SMALL_RATE, LARGE_RATE, LARGE_WIDTH = 1e-4, 3e-5, 768
+"""At the rate of a small encoder, one of BERT-base's width loses 20 points."""
 FAST_SHARE = 0.2
 """The fast tagger's share of the training time."""
 
@@ -49,7 +51,9 @@ class EncoderTagger(Tagger):
 
     def learning_rate(self, name: str) -> float:
         if name.startswith("encoder."):
-            return self.params.learning_rate
+            return self.params.learning_rate or (
+                SMALL_RATE if self.encoder.width < LARGE_WIDTH else LARGE_RATE
+            )
         return self.params.head_learning_rate * (CRF_RATE if name.startswith("crf.") else 1)
 
     def pace(self, done: float) -> float:

@@ -1,8 +1,13 @@
-"""The intent from character n-grams and general word vectors. It learns from unlabelled texts too."""
+"""The intent from character n-grams and general word vectors.
+
+The vectors give a text's mean meaning, and how near it comes to each of the project's commonest words, so
+that a telling word counts in a long text too, and so does its synonym.
+"""
 
 import math
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -10,6 +15,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import embedding_bag, normalize, pad
 
+from annotation.files.general_vectors import NO_ROW
 from annotation.ml.lexicon import Lexicon
 from nlu.domain.rows import Row
 from nlu.ml.bags import commonest
@@ -17,7 +23,8 @@ from nlu.ml.features import intent_features
 from nlu.ml.margins import Points
 
 MOST_FEATURES = 60_000
-SPARSE_SHARE = 0.55
+MOST_LANDMARKS = 600
+SPARSE_SHARE, MEAN_SHARE, LANDMARK_SHARE = 0.45, 0.15, 0.4
 CONSTANT = 0.5
 
 
@@ -32,6 +39,7 @@ class Terms(NamedTuple):
 
 class Classifier(nn.Module):
     rarity: Tensor
+    landmarks: Tensor
     centre: Tensor
     weights: Tensor
 
@@ -39,7 +47,8 @@ class Classifier(nn.Module):
         super().__init__()
         self.names, self.lexicon = names, lexicon
         self.numbers = {name: number for number, name in enumerate(names)}
-        width = lexicon.width if lexicon else 0
+        width = lexicon.width + MOST_LANDMARKS if lexicon else 0
+        self.register_buffer("landmarks", torch.zeros(MOST_LANDMARKS, lexicon.width if lexicon else 0))
         self.register_buffer("rarity", torch.zeros(len(names)))
         self.register_buffer("centre", torch.zeros(width))
         self.register_buffer("weights", torch.zeros(len(names) + width + 1, intents))
@@ -55,6 +64,10 @@ class Classifier(nn.Module):
         read = [classifier.read(row) for row in rows]
         found = np.bincount(np.concatenate([each.numbers for each in read]), minlength=len(classifier.names))
         classifier.rarity[:] = torch.from_numpy(1 + np.log((1 + len(rows)) / (1 + found)))
+        if lexicon:
+            counts = Counter(row for each in read for row in set(each.words.tolist()) - {NO_ROW})
+            common = torch.tensor([row for row, _ in counts.most_common(MOST_LANDMARKS)], dtype=torch.long)
+            classifier.landmarks[: len(common)] = lexicon(common)
         classifier.centre[:] = classifier._meanings(read).mean(0)
         return classifier, read
 
@@ -64,16 +77,19 @@ class Classifier(nn.Module):
         return Terms(np.fromiter(counts, np.int64), np.fromiter(counts.values(), np.float32), words)
 
     def points(self, batch: Sequence[Terms]) -> Points:
-        """TF-IDF, the mean of the words' vectors, and a constant."""
+        """TF-IDF, the meanings, and a constant."""
         numbers, counts, _ = zip(*batch, strict=True)
         columns, ends = self._joined(numbers)
         values = (1 + self._joined(counts)[0].log()) * self.rarity[columns]
         owners = torch.repeat_interleave(ends.diff())
         lengths = values.new_zeros(len(batch)).index_add_(0, owners, values.square()).sqrt()
         meanings = self._meanings(batch)
-        meanings = normalize(meanings - self.centre) * meanings.any(1, keepdim=True)
-        share = SPARSE_SHARE if self.lexicon else 1
-        dense = pad(meanings * math.sqrt(1 - share), (0, 1), value=CONSTANT)
+        centred = (meanings - self.centre) * meanings.any(1, keepdim=True)
+        parts = zip(
+            centred.tensor_split([self.landmarks.shape[1]], 1), (MEAN_SHARE, LANDMARK_SHARE), strict=True
+        )
+        weighed = torch.cat([normalize(part) * math.sqrt(share) for part, share in parts], 1)
+        share, dense = SPARSE_SHARE if self.lexicon else 1, pad(weighed, (0, 1), value=CONSTANT)
         return Points(columns, values / lengths[owners] * math.sqrt(share), ends, dense)
 
     def forward(self, batch: Sequence[Terms]) -> Tensor:
@@ -85,9 +101,12 @@ class Classifier(nn.Module):
             return self.centre.new_zeros(len(batch), 0)
         words, ends = self._joined([each.words for each in batch])
         used, places = words.unique(return_inverse=True)
-        return normalize(
-            embedding_bag(places, self.lexicon(used), ends, mode="sum", include_last_offset=True)
+        vectors, pool = (
+            self.lexicon(used),
+            partial(embedding_bag, places, offsets=ends, include_last_offset=True),
         )
+        mean, nearness = pool(vectors, mode="sum"), pool(vectors @ self.landmarks.T, mode="max")
+        return torch.cat([normalize(mean), normalize(nearness)], 1)
 
     def _joined(self, arrays: Sequence[np.ndarray]) -> tuple[Tensor, Tensor]:
         ends = np.cumsum([0, *map(len, arrays)])

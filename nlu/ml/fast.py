@@ -12,7 +12,6 @@ from annotation.core import Json
 from annotation.core.child_messages import Summary
 from annotation.files.general_vectors import NO_ROW
 from annotation.files.word_vectors import Vectors
-from annotation.ml.lexicon import Lexicon
 from annotation.ml.loop import fit
 from annotation.ml.lstm import TwoWayLstm
 from annotation.ml.model import Model, Training
@@ -23,6 +22,7 @@ from nlu.domain.params import FAST, FastParams
 from nlu.domain.rows import Row
 from nlu.ml.bags import BagEmbedding, Bags, commonest
 from nlu.ml.features import word_features
+from nlu.ml.likely_spans import worthwhile_with
 from nlu.ml.linear_tagger import LinearTagger, learn_window_features
 from nlu.ml.scheme import Scheme
 from nlu.ml.spreading import Embed, train_classifier
@@ -31,7 +31,8 @@ from nlu.ml.tagger import CRF_RATE, Tagger, Utterance, with_hints
 MOST_FEATURES = 30_000
 SPREAD = 0.03
 GENERAL_WEIGHT = 3.0
-ENOUGH_ITEMS = 1000
+ENOUGH_ITEMS = 3000
+"""From fewer, the linear model learns intents far better than the network does."""
 CLASSIFIER_SHARE, LINEAR_SHARE = 0.15, 0.3
 """How far the training is when each of them has learnt."""
 
@@ -49,8 +50,8 @@ class FastTagger(Tagger):
 
     def __init__(self, params: FastParams, config: Json, adviser: LinearTagger | None = None) -> None:
         super().__init__(params, config, adviser or LinearTagger(config))
-        # From a few hundred examples the linear model learns intents far better than the network does.
-        self.intent_share = config["items"] / (config["items"] + ENOUGH_ITEMS) / 2
+        # A model that 0.3 or earlier stored keeps the share that it had.
+        self.intent_share = config.get("intent_share", config["items"] / (config["items"] + 1000) / 2)
         size, width = params.vector_size, 2 * params.hidden_size
         self.features = BagEmbedding(config["word_features"], size, SPREAD, params.feature_dropout)
         self.vocabulary = Vocabulary(config["vector_words"])
@@ -133,12 +134,15 @@ def train_fast(
     params: FastParams, run: Training, labels: Json, embed: Embed | None = None
 ) -> tuple[FastTagger, Summary]:
     rows = run.snapshot.train
-    lexicon = Lexicon.of(run.general_vectors([row["text"] for row in rows]))
+    lexicon = run.lexicon([row["text"] for row in rows])
     scheme = Scheme(labels["intents"], labels["slots"])
     classifier, curve = train_classifier(phase(run, 0, CLASSIFIER_SHARE), scheme, lexicon, embed)
+    items = sum(not row.get("is_swapped") for row in rows)
     config = {
         **labels,
-        "items": sum(not row.get("is_swapped") for row in rows),
+        "items": items,
+        "intent_share": items**2 / (items**2 + ENOUGH_ITEMS**2) / 2,
+        "worthwhile": worthwhile_with(items),
         "general": lexicon and lexicon.shape,
         "intent_features": classifier.names,
         "intent_curve": curve,

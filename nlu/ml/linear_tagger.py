@@ -46,7 +46,7 @@ def learn_window_features(rows: Sequence[Row]) -> list[str]:
 class LinearTagger(Tagger):
     def __init__(self, config: Json) -> None:
         super().__init__(LinearParams(), config)
-        lexicon = Lexicon(*config["general"]) if config.get("general") else None
+        lexicon = Lexicon.for_config(config)
         self.to_intent: Classifier | BagEmbedding = (
             Classifier(config["intent_features"], self.intent_count, lexicon)
             if "intent_features" in config

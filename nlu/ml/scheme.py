@@ -10,10 +10,12 @@ from nlu.domain.metrics import score_predictions
 from nlu.domain.rows import Row
 from nlu.domain.spans import OUTSIDE, Offsets, Span, as_slots, as_spans, from_tags, to_tags
 from nlu.domain.types import Prediction
-from nlu.ml.likely_spans import likely_spans
+from nlu.ml.likely_spans import WORTHWHILE, likely_spans
 
 UNLABELLED = -100
 """The target that a loss skips."""
+ENOUGH_DEV = 300
+"""Fewer dev rows can neither pick an epoch nor calibrate a confidence."""
 
 
 def learn_labels(snapshot: SnapshotFiles) -> Json:
@@ -32,7 +34,10 @@ def dev_score(rows: Sequence[Row], predictions: Sequence[Prediction]) -> float:
 
 
 class Scheme:
-    def __init__(self, intents: list[str], slots: dict[str, list[str]]) -> None:
+    def __init__(
+        self, intents: list[str], slots: dict[str, list[str]], worthwhile: float = WORTHWHILE
+    ) -> None:
+        self.worthwhile = worthwhile
         self.intents = intents
         self.slots = slots
         self.tags = [OUTSIDE, *(f"{prefix}-{slot}" for slot in slots for prefix in "BI")]
@@ -63,7 +68,7 @@ class Scheme:
         """
         intent, allowed = self._likeliest(intents)
         chances, labels, spans = marginals[: len(tokens), 0].copy(), list(self.slots), []
-        for chance, first, last, slot in likely_spans(marginals[: len(tokens)] * allowed):
+        for chance, first, last, slot in likely_spans(marginals[: len(tokens)] * allowed, self.worthwhile):
             spans.append(Span(tokens[first][0], tokens[last][1], labels[slot]))
             chances[first : last + 1] = [chance] + [1] * (last - first)
         confidence = min(1.0, float(sure * chances.prod()))

@@ -18,7 +18,7 @@ from annotation.ml.model import Training
 from nlu.domain.rows import Row
 from nlu.ml.classifier import Classifier
 from nlu.ml.margins import Points, fit_margins, nearest
-from nlu.ml.scheme import UNLABELLED, Scheme
+from nlu.ml.scheme import ENOUGH_DEV, UNLABELLED, Scheme
 
 NEIGHBOURS, ROUNDS = 10, 3
 SCALE = 6.0
@@ -26,7 +26,7 @@ SCALE = 6.0
 BALANCE = 0.7
 """An intent with a tenth of another's labels costs ten to this power times as much to miss."""
 STEPS, STEPS_ON_GUESSES = 40, 15
-ENOUGH_DEV, FOLDS = 300, 5
+FOLDS = 5
 
 Embed = Callable[[Sequence[Row]], Tensor]
 """Vectors of whole texts, which make better guesses but are not needed to predict."""

@@ -18,8 +18,9 @@ from nlu.domain.rows import Row
 from nlu.domain.types import Prediction
 from nlu.ml.crf import Crf
 from nlu.ml.finishing import Finisher, learn_finishing
+from nlu.ml.likely_spans import WORTHWHILE
 from nlu.ml.listing import leanings, training_rows, with_evidence
-from nlu.ml.scheme import UNLABELLED, Scheme, dev_score, learn_labels
+from nlu.ml.scheme import ENOUGH_DEV, UNLABELLED, Scheme, dev_score, learn_labels
 
 LIKELY_INTENTS = 3
 CRF_RATE = 5
@@ -51,12 +52,14 @@ class Tagger(Network[Utterance]):
     """A tagger learns alone, but predicts with its adviser, a finished tagger that errs in other ways."""
 
     batch_words = 8192
+    least_dev = ENOUGH_DEV
     intent_share = 0.5
     """Its part of the vote on the intent. On the slots it always has half."""
 
     def __init__(self, params: Any, config: Json, adviser: "Tagger | None" = None) -> None:
         super().__init__(params, config)
-        self.scheme, self.finisher = Scheme(config["intents"], config["slots"]), Finisher(config)
+        self.scheme = Scheme(config["intents"], config["slots"], config.get("worthwhile", WORTHWHILE))
+        self.finisher = Finisher(config)
         # With no intents this is a choice of one, which has no loss.
         self.intent_count, self.tag_count = max(1, len(self.scheme.intents)), len(self.scheme.tags)
         self.crf = Crf(self.intent_count, self.tag_count)

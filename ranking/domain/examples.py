@@ -3,7 +3,7 @@
 from itertools import groupby
 from typing import Any
 
-from annotation.core.tokens import words
+from annotation.core.tokens import words_and_lemmas
 from ranking.domain.rows import Input, Utterance
 from ranking.domain.types import (
     Candidate,
@@ -15,12 +15,20 @@ from ranking.domain.types import (
 
 def model_input(content: Content) -> Input:
     """Tokenise a context and its candidates. `turns` alternate and end with the user's."""
-    turns: list[Utterance] = []
-    for _, run in groupby(content["context"], key=lambda turn: turn["speaker"]):
-        texts = [turn["text"] for turn in run]
-        turns.append({"text": " ".join(texts), "words": [word for text in texts for word in words(text)]})
-    candidates = [_without_source(each) | {"words": words(each["text"])} for each in content["candidates"]]
-    return {"turns": turns, "candidates": candidates}
+    runs = groupby(content["context"], key=lambda turn: turn["speaker"])
+    return {
+        "turns": [_utterance([turn["text"] for turn in run]) for _, run in runs],
+        "candidates": [_without_source(each) | _utterance([each["text"]]) for each in content["candidates"]],
+    }
+
+
+def _utterance(texts: list[str]) -> Utterance:
+    utterance: Utterance = {"text": " ".join(texts), "words": []}
+    for words, lemmas in map(words_and_lemmas, texts):
+        utterance["words"] += words
+        if lemmas:
+            utterance.setdefault("lemmas", {}).update(lemmas)
+    return utterance
 
 
 def example(content: Content, label: Label, keep_unlabelled: bool = False) -> Example:

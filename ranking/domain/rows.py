@@ -1,5 +1,6 @@
 """A context as the models read it."""
 
+from collections.abc import Sequence
 from typing import NotRequired, TypedDict
 
 from ranking.domain.types import ExampleCandidate
@@ -8,10 +9,13 @@ from ranking.domain.types import ExampleCandidate
 class Utterance(TypedDict):
     text: str
     words: list[str]
+    lemmas: NotRequired[dict[str, str]]
+    """The dictionary forms of the words that have another."""
 
 
 class RowCandidate(ExampleCandidate):
     words: list[str]
+    lemmas: NotRequired[dict[str, str]]
 
 
 class Input(TypedDict):
@@ -25,3 +29,13 @@ class Row(Input):
 
     id: str
     group: NotRequired[str]
+
+
+def lemmas_of(utterance: Utterance) -> list[str]:
+    """The words as the general vectors know them."""
+    lemmas = utterance.get("lemmas", {})
+    return [lemmas.get(word, word) for word in utterance["words"]]
+
+
+def last_turns(rows: Sequence[Row]) -> list[str]:
+    return [row["turns"][-1]["text"] for row in rows]

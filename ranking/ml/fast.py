@@ -11,14 +11,16 @@ from torch import Tensor, nn
 from annotation.core import Json
 from annotation.core.child_messages import CurvePoint, Summary
 from annotation.ml.events import Reporter
+from annotation.ml.lexicon import Lexicon
 from annotation.ml.loop import run_epochs
 from annotation.ml.model import Model, Training
 from annotation.ml.phases import phase
 from annotation.ml.vocabulary import pad
 from ranking.domain.params.recommended import FAST, FastParams
-from ranking.domain.rows import Row
+from ranking.domain.rows import Row, last_turns
 from ranking.domain.types import Prediction
-from ranking.ml.combiner import Combiner, gather, sample
+from ranking.ml import meanings
+from ranking.ml.combiner import Combiner, Evidence, gather, sample
 from ranking.ml.exchanges import HISTORY, Exchanges
 from ranking.ml.grams import GramTable, OnCpu, grams_of
 from ranking.ml.losses import list_loss, pair_accuracy
@@ -34,13 +36,17 @@ WATCHED = 300
 class Fast(OnCpu, Ranker):
     params: FastParams
 
-    def __init__(self, params: FastParams, config: Json, table: GramTable | None = None) -> None:
+    def __init__(
+        self, params: FastParams, config: Json, table: GramTable | None = None, lexicon: Lexicon | None = None
+    ) -> None:
         super().__init__(params, config)
         self.table = table or GramTable(config["grams"])
         self.matchers = nn.ModuleList(
             Matcher(self.table.rarity, config["size"], params.dropout) for _ in range(config["folds"])
         )
-        self.combiner = Combiner(MATCHES)
+        lexicon = lexicon or Lexicon.for_config(config)
+        self.meanings = meanings.Meanings(lexicon) if lexicon else None
+        self.combiner = Combiner(MATCHES + meanings.MATCHES, lexicon.width) if lexicon else Combiner(MATCHES)
 
     @torch.no_grad()
     def match(self, row: Row, fold: int | None = None) -> Tensor:
@@ -52,8 +58,14 @@ class Fast(OnCpu, Ranker):
         matchers = self.matchers if fold is None else [self.matchers[fold]]
         return torch.stack([matcher(turns, replies) for matcher in matchers]).mean(0)
 
+    def evidence(self, row: Row, fold: int | None = None) -> Evidence:
+        if not self.meanings:
+            return gather(row, self.table, self.match(row, fold))
+        matches, vectors = self.meanings(row)
+        return gather(row, self.table, torch.cat([self.match(row, fold), matches], 1), vectors)
+
     def score_each(self, rows: Sequence[Row]) -> Iterator[tuple[int, list[float]]]:
-        return enumerate(self.combiner(gather(row, self.table, self.match(row))).tolist() for row in rows)
+        return enumerate(self.combiner(self.evidence(row)).tolist() for row in rows)
 
 
 ARCHITECTURE = FAST.architecture
@@ -73,17 +85,19 @@ def train(params: FastParams, run: Training) -> tuple[Model, Summary]:
     folds = _deal(rows, exchanges)
     # Width follows the data: a wide matcher only learns a small project by heart, and slowly.
     size = min(params.size, 32 * math.ceil(math.sqrt(1 + len(exchanges.table)) / 64 + 1))
-    model = Fast(params, {"grams": table.size, "size": size, "folds": 1 + max(folds.values())}, table)
+    lexicon = run.lexicon(last_turns(rows))
+    config = {"grams": table.size, "size": size, "folds": 1 + max(folds.values())}
+    model = Fast(params, config | {"general": lexicon and lexicon.shape}, table, lexicon)
     run_epochs(_MatcherLearner(model, exchanges, folds, run), params.epochs, phase(run, 0, 0.9))
     model.matchers.cpu()
 
     progress, gathered = Reporter(phase(run, 0.9, 0.95).report, "reading", len(rows)), []
     for row in rows:
-        gathered.append(gather(row, table, model.match(row, folds[row["group"]])))
+        gathered.append(model.evidence(row, folds[row["group"]]))
         progress.advance(1)
     model.combiner.fit(rows, gathered, phase(run, 0.95, 1))
     model.calibrate(run)
-    parameters = sum(tensor.numel() for tensor in model.state_dict().values())
+    parameters = sum(each.numel() for name, each in model.state_dict().items() if "lexicon" not in name)
     return model, {"best_epoch": params.epochs, "epochs": params.epochs, "parameters": parameters}
 
 

@@ -1,11 +1,10 @@
 """Contexts as numbers, and the lists of replies that a step of training ranks."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import torch
 
-from annotation.ml.vocabulary import Vocabulary
 from ranking.domain.rows import Row, Utterance
 from ranking.ml.losses import BORROWED
 
@@ -23,9 +22,9 @@ class Context(NamedTuple):
     replies: list[Reply]
 
 
-def encode_context(row: Row, vocabulary: Vocabulary, max_turns: int, max_words: int) -> Context:
+def encode_context(row: Row, encode: Callable[[Utterance], Words], max_turns: int, max_words: int) -> Context:
     def words(utterance: Utterance) -> Words:
-        return vocabulary.encode(utterance["words"][:max_words])
+        return encode(utterance)[:max_words]
 
     replies = [
         Reply(words(each), each.get("score") or 0.0, bool(each.get("correct"))) for each in row["candidates"]

@@ -10,12 +10,14 @@ from torch import Tensor, nn
 
 from annotation.core import Json
 from annotation.core.child_messages import Summary
+from annotation.files.general_vectors import NO_ROW
 from annotation.ml.batches import by_length
+from annotation.ml.lexicon import Lexicon
 from annotation.ml.lstm import TwoWayLstm
 from annotation.ml.model import Model, Training
 from annotation.ml.vocabulary import Vocabulary, pad
 from ranking.domain.params.paper import LSTM_ENCODER, LstmEncoderParams
-from ranking.domain.rows import Row
+from ranking.domain.rows import Row, Utterance, last_turns, lemmas_of
 from ranking.ml.dialogue import DialogueRanker
 from ranking.ml.lists import Context, Words, draw_lists, encode_context
 from ranking.ml.losses import list_loss, matching_loss
@@ -44,8 +46,9 @@ class LstmEncoder(RankingNetwork[Context]):
     vectors: Tensor
     batch_words = 32768
 
-    def __init__(self, params: LstmEncoderParams, config: Json) -> None:
+    def __init__(self, params: LstmEncoderParams, config: Json, lexicon: Lexicon | None = None) -> None:
         super().__init__(params, config)
+        self.lexicon = lexicon or Lexicon.for_config(config)
         self.vocabulary = Vocabulary(config["words"])
         self.register_buffer("vectors", torch.zeros(1 + len(config["words"]), config["vector_size"]))
         self.dropout = nn.Dropout(params.dropout)
@@ -54,7 +57,7 @@ class LstmEncoder(RankingNetwork[Context]):
         self.ranker = DialogueRanker(2 * params.encoder_size, params.ranker_size, params.dropout)
 
     def encode(self, row: Row) -> Context:
-        return encode_context(row, self.vocabulary, self.params.max_turns, self.params.max_words)
+        return encode_context(row, self._numbers, self.params.max_turns, self.params.max_words)
 
     def length(self, example: Context) -> int:
         return sum(map(len, example.turns)) + sum(len(reply.words) for reply in example.replies)
@@ -84,6 +87,14 @@ class LstmEncoder(RankingNetwork[Context]):
     def score_batch(self, batch: Sequence[Context]) -> Tensor:
         return self(batch)[0]
 
+    def _numbers(self, utterance: Utterance) -> Words:
+        if self.lexicon:
+            return tuple(self.lexicon.encode(lemmas_of(utterance)).tolist()) or (NO_ROW,)
+        return self.vocabulary.encode(utterance["words"])
+
+    def _look_up(self, numbers: Tensor) -> Tensor:
+        return self.lexicon(numbers) * self.lexicon.width**0.5 if self.lexicon else self.vectors[numbers]
+
     def _encode_batch(self, batch: Sequence[Context]) -> Encoded:
         # Latest first, so that padding on the right and turning round aligns the contexts at their ends.
         user_turns = [each.turns[::-2] for each in batch]
@@ -110,7 +121,7 @@ class LstmEncoder(RankingNetwork[Context]):
         for positions in by_length([len(words) for words in distinct], size, self.batch_words):
             chunk = [distinct[at] for at in positions]
             lengths = torch.tensor([len(words) for words in chunk], device=self.device)
-            vectors.append(encoder.summarise(self.dropout(self.vectors[pad(chunk, self.device)]), lengths))
+            vectors.append(encoder.summarise(self.dropout(self._look_up(pad(chunk, self.device))), lengths))
             rows |= {words: row for row, words in enumerate(chunk, start=1 + len(rows))}
         table = nn.functional.pad(torch.cat(vectors), (0, 0, 1, 0))
         return table, pad([[rows[words] for words in group] for group in groups], self.device)
@@ -136,8 +147,12 @@ MODEL = LstmEncoder
 
 
 def train(params: LstmEncoderParams, run: Training) -> tuple[Model, Summary]:
+    rows = run.snapshot.train
+    scale = score_scale(rows)
+    if params.general_vectors and not run.vectors and (lexicon := run.lexicon(last_turns(rows))):
+        config = {"words": [], "general": lexicon.shape, "vector_size": lexicon.width, "score_scale": scale}
+        return LstmEncoder(params, config, lexicon).learn(run)
     vectors = run.vectors or vectors_from_train(run, params.vector_size)
-    scale = score_scale(run.snapshot.train)
     config = {"words": vectors.words, "vector_size": vectors.table.shape[1], "score_scale": scale}
     network = LstmEncoder(params, config)
     network.vectors[1:] = standardise(vectors)

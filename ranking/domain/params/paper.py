@@ -18,6 +18,7 @@ class LstmEncoderParams:
     learning_rate: float = loop_options.learning_rate(0.002)
     dropout: float = loop_options.dropout(0.1)
     averaging: bool = loop_options.averaging(True)
+    general_vectors: bool = loop_options.general_vectors()
     vector_size: int = loop_options.vector_size(128)
     encoder_size: int = option(
         64, _("Encoder size"), help=_("Units in each LSTM that reads an utterance."), low=2, high=2000

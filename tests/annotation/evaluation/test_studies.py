@@ -46,6 +46,19 @@ def test_the_nlu_paper_repeats_over_seeds_and_counts_what_the_vectors_know(
     assert "Weather-city" in page and ">± " in page and "<img src=x" not in page
 
 
+def test_a_japanese_study_sets_the_general_vectors_against_a_random_start(load, command):
+    unseen = utterance("x", "函館とズビョラの天気は", intent="Weather", split="test")
+    load(
+        [*with_splits(labelled_utterances(40)), unseen | {"slots": [span(0, 2, "city"), span(3, 7, "city")]}]
+    )
+    printed = json.loads(command("reproduce", "p", "--set", "epochs=1", "--json"))
+    assert {run.arm: (run.has_general_vectors, run.vectors) for run in Run.objects.all()} == {
+        "word2vec": (True, None),
+        "random": (False, None),
+    }
+    assert printed["report"]["all_slots"][0]["unknown"] == {"random": 2, "word2vec": 1}
+
+
 def test_a_study_that_cannot_end_in_tables_is_refused_before_it_begins(load, command):
     load(labelled_utterances(30), "--split", "train")
     with pytest.raises(CommandError, match="labelled items in the test split"):

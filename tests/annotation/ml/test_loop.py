@@ -90,3 +90,11 @@ def test_the_score_picks_the_epoch_and_a_falling_loss_only_renews_the_patience()
     figures = [(0.8, 3.0), (0.7, 2.0), (0.7, 1.0), (0.7, 1.5), (0.7, 1.5)]
     seen = [(stopping.is_best(at, *each), stopping.is_over(at)) for at, each in enumerate(figures, start=1)]
     assert seen == [(True, False), (False, False), (False, False), (False, False), (False, True)]
+
+
+@pytest.mark.parametrize(("keeps_last", "kept"), [(False, 2), (True, 3)])
+def test_a_dev_set_too_small_to_pick_an_epoch_leaves_the_last(keeps_last, kept):
+    stopping = EarlyStopping(patience=5, keeps_last=keeps_last)
+    for epoch, score in enumerate([0.5, 0.7, 0.6], start=1):
+        stopping.is_best(epoch, score, loss=1.0)
+    assert stopping.best_epoch == kept

@@ -38,6 +38,23 @@ def test_a_snapshot_is_reused_only_while_the_data_is_the_same(load, tmp_path):
     assert first == second != freeze(project, tmp_path / "c", Progress())
 
 
+def test_a_model_may_learn_from_unlabelled_texts_of_train_alone(load, tmp_path):
+    texts = {"train": ["まだ", "まだ", "両方にある"], "dev": ["検証用"], "test": ["両方にある"]}
+    waiting = [
+        utterance(f"{split}{at}", text, split=split)
+        for split in texts
+        for at, text in enumerate(texts[split])
+    ]
+    labelled = [each | {"split": "train"} for each in labelled_utterances(30)]
+    freeze(load([*labelled, *waiting]), tmp_path / "s", Progress())
+    assert [row["text"] for row in read_jsonl(tmp_path / "s" / "unlabelled.jsonl")] == ["まだ"]
+
+
+def test_an_inflected_word_comes_with_its_dictionary_form_and_a_name_without():
+    content = {"context": [{"speaker": "user", "text": "京都で食べた"}], "candidates": []}
+    assert model_input(content)["turns"][0]["lemmas"] == {"食べ": "食べる"}
+
+
 def test_turns_of_one_speaker_are_joined_for_the_model():
     turns = [("system", "やあ"), ("user", "猫"), ("user", "犬")]
     content = {"context": [{"speaker": speaker, "text": text} for speaker, text in turns], "candidates": []}

@@ -1,7 +1,6 @@
 """`fast` and `accurate`, trained on the toy task."""
 
 import shutil
-from copy import deepcopy
 
 import numpy as np
 import pytest
@@ -16,6 +15,7 @@ from annotation.ml.snapshot import SnapshotFiles
 from nlu.domain.metrics import score_predictions
 from nlu.ml import accurate, fast
 from nlu.ml.synthetic import WORDS
+from nlu.ml.tagger import Opinions, Tagging
 from tests.tiny_encoder import tiny_encoder
 
 CPU = torch.device("cpu")
@@ -66,10 +66,13 @@ def test_it_learns_intents_and_slots(network):
     assert metrics_of(network)["exact_match"] > 0.9
 
 
-def test_it_has_learned_by_itself_and_not_only_through_its_adviser(network):
-    alone = deepcopy(network)
-    alone.adviser = None
-    assert metrics_of(alone)["slot_f1"] > 0.7
+def test_it_has_learned_by_itself_and_not_only_through_its_adviser(network, monkeypatch):
+    def own_opinions(rows, inputs):
+        logits, scores = network(inputs)
+        return Opinions(logits, [Tagging(1.0, network.crf, scores)], logits)
+
+    monkeypatch.setattr(network, "_opinions", own_opinions)
+    assert metrics_of(network)["slot_f1"] > 0.7
 
 
 def test_its_parts_report_one_curve_and_one_progress(training):
@@ -143,7 +146,7 @@ def test_a_word_that_train_lacks_is_read_through_its_stored_vector(tmp_path):
     vectors = Vectors(["金沢", *toy.words], np.vstack([np.ones(6, np.float32), toy.table]))
     save_model(trained(vectors=vectors), fast.ARCHITECTURE, tmp_path)
     rows = [
-        {"id": word, "words": [word], "tokens": [[0, 2]], "grammar": [["noun", word, word]]}
+        {"id": word, "text": word, "words": [word], "tokens": [[0, 2]], "grammar": [["noun", word, word]]}
         for word in ("金沢", "京都", "奈良")
     ]
     known, unknown, other = (each["confidence"] for each in predict(load_model(fast, tmp_path, CPU), rows))

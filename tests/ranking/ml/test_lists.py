@@ -14,7 +14,8 @@ def test_the_last_turns_and_the_first_words_are_kept():
         "turns": [{"words": list(text)} for text in ("a", "bab", "z")],
         "candidates": [{"id": "r", "words": []}],
     }
-    encoded = encode_context(row, Vocabulary(["a", "b"]), max_turns=2, max_words=2)
+    vocabulary = Vocabulary(["a", "b"])
+    encoded = encode_context(row, lambda each: vocabulary.encode(each["words"]), max_turns=2, max_words=2)
     assert encoded.turns == [(2, 1), (UNKNOWN,)]
     assert encoded.replies[0].words == (UNKNOWN,)
 

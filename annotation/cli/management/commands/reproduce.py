@@ -17,7 +17,9 @@ class Command(console.Command):
         parser.add_argument("project")
         console.add_field(parser, StudyForm, "preset", metavar="{compact,paper}")
         console.add_field(parser, StudyForm, "seeds", metavar="N")
-        parser.add_argument("--vectors", metavar="NAME", help="default: trained on the training text")
+        parser.add_argument(
+            "--vectors", metavar="NAME", help="default: general ones for Japanese, else from train"
+        )
         console.add_set(parser, "a parameter of every model that has it")
         console.add_json(parser)
 
