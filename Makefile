@@ -30,7 +30,8 @@ lint: setup
 	$(BIN)/lint-imports
 
 # One process for each core, up to four, and one thread in each, or they would wait for each other.
-PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup
+# The tests start many commands, which would each compile every module if no bytecode were kept.
+PYTEST := PYTHONDONTWRITEBYTECODE= OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup
 
 # What rests on locks, transactions, SQL or the queue. `make test ON_SERVERS=tests` takes every database test.
 ON_SERVERS := tests/stored tests/test_hosts.py tests/ranking/test_grades_by_id.py $(addprefix tests/annotation/, \

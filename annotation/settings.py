@@ -21,7 +21,7 @@ from annotation.logs import logging_config
 env = environ.Env()
 PACKAGE = Path(__file__).resolve().parent
 HOME = open_home()
-CACHE = HOME / "cache"
+CACHE = Path(env.str("MARUBATSU_CACHE", default="") or HOME / "cache")
 """For what can be made again, so no backup has it."""
 
 SECRET_KEY = os.environ.get("MARUBATSU_SECRET_KEY") or secret_key(HOME)  # `env` would act on a leading $

@@ -166,7 +166,7 @@ class Nlu(TaskKind[Project]):
 
     def arms(self, project: Project) -> list[Arm]:
         return [
-            Arm(paper.BEFORE, "attention-rnn"),
+            Arm(paper.BEFORE, "attention-rnn", changes={"general_vectors": False}),
             Arm(paper.AFTER, "attention-rnn", takes_vectors=True, needs_vectors=True),
         ]
 

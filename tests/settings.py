@@ -4,6 +4,7 @@ import atexit
 import os
 import tempfile
 from contextlib import ExitStack
+from pathlib import Path
 
 from benchmarks.servers import throwaway_servers
 
@@ -17,6 +18,8 @@ atexit.register(_throwaway.close)
 os.environ["MARUBATSU_HOME"] = _throwaway.enter_context(
     tempfile.TemporaryDirectory(prefix="marubatsu-tests-", ignore_cleanup_errors=True)
 )
+# Unpacking the general word vectors takes seconds, so all the tests' installations share them.
+os.environ["MARUBATSU_CACHE"] = str(Path(__file__).parents[1] / ".pytest_cache" / "marubatsu")
 if ON_SERVERS:
     _postgres, _redis = _throwaway.enter_context(throwaway_servers(durable=False))
     os.environ.update(DATABASE_URL=_postgres.url, BROKER_URL=_redis.url)
