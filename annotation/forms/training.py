@@ -14,7 +14,8 @@ from annotation.training.recipes import MAX_SEED
 from annotation.training.vectors import require_free_name, vectors_for
 
 
-def _vectors_field(project: Project, without: Any) -> forms.Field:
+def _vectors_field(project: Project) -> forms.Field:
+    without = _("Default: general ones for Japanese, else from the training text")
     return forms.ModelChoiceField(
         vectors_for(project), label=_("Word vectors"), required=False, empty_label=without
     )
@@ -41,7 +42,7 @@ class RunForm(forms.Form):
     def __init__(self, data: Any, files: Any, project: Project, spec: ModelSpec) -> None:
         super().__init__(data, files or None, prefix="run")
         if spec.takes_vectors:
-            self.fields["vectors"] = _vectors_field(project, without=_("None: learn from the training text"))
+            self.fields["vectors"] = _vectors_field(project)
         if spec.takes_corpus:
             self.fields["corpus"] = forms.FileField(
                 label=_("Unlabelled dialogues (optional)"),
@@ -75,7 +76,7 @@ class StudyForm(forms.Form):
 
     def __init__(self, data: Any, project: Project) -> None:
         super().__init__(data)
-        self.fields["vectors"] = _vectors_field(project, without=_("Train them on the training text"))
+        self.fields["vectors"] = _vectors_field(project)
 
 
 class _VectorsForm(forms.Form):
