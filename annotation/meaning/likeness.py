@@ -61,8 +61,7 @@ def with_meaning(sentence: str, texts: Sequence[str], spelled: np.ndarray, cache
     if not is_japanese([sentence, *texts]):
         return spelled
     vectors = word_meanings([sentence, *texts], cache, by_rarity=False)
-    scores = spelled + vectors[1:] @ vectors[0]
-    return 3 + scores + vectors[1:] @ vectors[1:][best(scores, _ECHOED)].mean(0)
+    return spelled + (1 + vectors[1:] @ vectors[0]) / 2
 
 
 def _grams(text: str) -> Iterable[str]:
