@@ -9,6 +9,7 @@ from torch.nn.functional import cross_entropy
 
 from annotation.core import Json
 from annotation.core.child_messages import Summary
+from annotation.ml.lexicon import Lexicon
 from annotation.ml.loop import fit
 from annotation.ml.lstm import TwoWayLstm
 from annotation.ml.model import Model, Training
@@ -18,7 +19,7 @@ from nlu.domain.params import ATTENTION_RNN, AttentionRnnParams
 from nlu.domain.rows import Row
 from nlu.domain.types import Prediction
 from nlu.ml.attention import RecurrentAttention
-from nlu.ml.embedding import WordEmbedding
+from nlu.ml.embedding import WordEmbedding, general_start
 from nlu.ml.finishing import Finisher, learn_finishing
 from nlu.ml.scheme import UNLABELLED, Scheme, dev_score, learn_labels
 
@@ -37,13 +38,14 @@ class AttentionRnn(Network[Utterance]):
     params: AttentionRnnParams
     batch_words = 8192
 
-    def __init__(self, params: AttentionRnnParams, config: Json) -> None:
+    def __init__(self, params: AttentionRnnParams, config: Json, lexicon: Lexicon | None = None) -> None:
         super().__init__(params, config)
         self.scheme, self.finisher = Scheme(config["intents"], config["slots"]), Finisher(config)
         self.embedding = WordEmbedding(
             config["words"],
             config["unseen_words"],
             config["vector_size"],
+            lexicon or Lexicon.for_config(config),
             held=params.embedding_penalty > 0,
             mapped=params.embedding_map,
         )
@@ -57,7 +59,7 @@ class AttentionRnn(Network[Utterance]):
         self.to_tag = nn.Linear(4 * params.hidden_size, len(self.scheme.tags))
 
     def encode(self, row: Row) -> Utterance:
-        words = self.embedding.vocabulary.encode(row["words"])
+        words = self.embedding.encode(row)
         tags = self.scheme.tag_targets(row) or [UNLABELLED]
         return Utterance(words, row, self.scheme.intent_target(row), tags)
 
@@ -110,7 +112,8 @@ MODEL = AttentionRnn
 
 
 def train(params: AttentionRnnParams, run: Training) -> tuple[Model, Summary]:
-    words = by_frequency(row["words"] for row in run.snapshot.train)
+    rows, vectors, lexicon = run.snapshot.train, run.vectors, None
+    words = by_frequency(row["words"] for row in rows)
     config = {
         **learn_labels(run.snapshot),
         **learn_finishing(run.snapshot),
@@ -119,11 +122,13 @@ def train(params: AttentionRnnParams, run: Training) -> tuple[Model, Summary]:
         "unseen_words": [],
         "vector_size": params.vector_size,
     }
-    if run.vectors:
+    if params.general_vectors and not vectors and (lexicon := run.lexicon([row["text"] for row in rows])):
+        vectors, config["general"] = general_start(lexicon, rows), lexicon.shape
+    if vectors:
         seen = set(words)
-        config["unseen_words"] = [word for word in run.vectors.words if word not in seen]
-        config["vector_size"] = run.vectors.table.shape[1]
-    network = AttentionRnn(params, config)
-    if run.vectors:
-        network.embedding.start_from(run.vectors)
+        config["unseen_words"] = [word for word in vectors.words if word not in seen]
+        config["vector_size"] = vectors.table.shape[1]
+    network = AttentionRnn(params, config, lexicon)
+    if vectors:
+        network.embedding.start_from(vectors)
     return network, fit(network, run)
