@@ -11,10 +11,11 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from random import Random
 from statistics import fmean, stdev
 from tempfile import TemporaryDirectory, TemporaryFile
 
@@ -22,6 +23,7 @@ import psutil
 from scipy.stats import spearmanr
 
 from annotation.core import Json
+from annotation.files.jsonl import read_jsonl
 from annotation.kinds.encoders import DEFAULT_ENCODER
 
 
@@ -32,16 +34,26 @@ class Row:
     learns_from: str = ""
     """How the model gets chat-ja's unlabelled dialogues, if it does: as `corpus` or as `vectors`."""
     seeds: int = 1
+    labels: int = 0
+    """Keep only so many of train's labels, drawn by the seed."""
+    unlabelled: bool = False
+    """Whether the rest of train is there without its labels."""
 
     @property
     def name(self) -> str:
-        return f"{self.corpus}/{self.model}" + (f"+{self.learns_from}" if self.learns_from else "")
+        extras = [self.learns_from, self.labels, self.unlabelled and "unlabelled"]
+        return "+".join([f"{self.corpus}/{self.model}", *(str(each) for each in extras if each)])
 
 
 DIALOGUES = "chat-ja/dialogues.jsonl.gz"
 ROWS = [
     *(Row("massive-ja", model) for model in ("attention-rnn", "fast", "accurate")),
-    Row("massive-ja", "attention-rnn", "vectors"),
+    *(
+        Row("massive-ja", model, seeds=3, labels=500, unlabelled=unlabelled)
+        for model in ("fast", "accurate")
+        for unlabelled in (False, True)
+    ),
+    Row("atis", "fast"),
     Row("atis", "attention-rnn", seeds=3),
     Row("chat-ja", "fast", "corpus"),
     Row("chat-ja", "lstm-encoder", "vectors"),
@@ -68,6 +80,7 @@ class Bench:
         environment = os.environ | {
             "MARUBATSU_HOME": str(self.home),
             "MARUBATSU_ENCODERS": DEFAULT_ENCODER,
+            "OMP_NUM_THREADS": "1",
         }
         with TemporaryFile("w+") as output:
             process = psutil.Popen(command, cwd=self.data, env=environment, stdout=output)
@@ -128,43 +141,87 @@ LOADERS = {
 }
 
 
+def drawn(bench: Bench, row: Row, seed: int) -> str:
+    """A project with few labels."""
+    project = f"few-{row.labels}-{seed}-{row.unlabelled}".lower()
+    if project not in bench.imported:
+        records = read_jsonl(bench.data / row.corpus / "train.jsonl")
+        Random(seed).shuffle(records)
+        rest = [{"id": each["id"], "text": each["text"]} for each in records[row.labels :] if row.unlabelled]
+        train = [each | {"split": "train"} for each in records[: row.labels] + rest]
+        test = [
+            each | {"id": f"dev:{each['id']}", "split": "test"}
+            for each in read_jsonl(bench.data / row.corpus / "dev.jsonl")
+        ]
+        bench.run("import", project, bench.save(train + test))
+        bench.imported.add(project)
+    return project
+
+
+def predicted(bench: Bench, project: str, run: int) -> list[tuple[Json, Json]]:
+    """The test records with their predictions."""
+    test = bench.records("export", project, "--split", "test")
+    return list(zip(test, bench.records("predict", project, bench.save(test), "--run", run), strict=True))
+
+
+def calibration_error(chances: Sequence[float], right: Sequence[bool]) -> float:
+    """The mean gap between chance and accuracy, in ten bins of equal width."""
+    gaps = [0.0] * 10
+    for chance, is_right in zip(chances, right, strict=True):
+        gaps[min(9, int(10 * chance))] += chance - is_right
+    return sum(map(abs, gaps)) / len(right)
+
+
 def figures(bench: Bench, corpus: str, trained: Json) -> dict[str, float]:
     metrics = trained["metrics"]
     if "map" not in metrics:
         names = {"intent": "intent_accuracy", "slot F1": "slot_f1", "exact": "exact_match"}
-        return {caption: 100 * metrics[name] for caption, name in names.items()}
+        found = {caption: 100 * metrics[name] for caption, name in names.items()}
+        pairs = predicted(bench, corpus, trained["run"])
+        chances = [prediction["intent_chances"][0] for _, prediction in pairs]
+        right = [prediction["intent"] == record["intent"] for record, prediction in pairs]
+        return found | {"calibration error": calibration_error(chances, right)}
     if corpus != "dbdc2":
         return {"MAP@1": metrics["map"]["1"], "MAP@10": metrics["map"]["10"]}
     # Its contexts have one candidate each, so there is nothing to rank within one.
-    test = bench.records("export", corpus, "--split", "test")
-    predictions = bench.records("predict", corpus, bench.save(test), "--run", trained["run"])
-    people, model = (
-        [each["candidates"][0]["score"] for each in test],
-        [each["scores"]["r0"] for each in predictions],
-    )
+    pairs = predicted(bench, corpus, trained["run"])
+    people = [record["candidates"][0]["score"] for record, _ in pairs]
+    model = [prediction["scores"]["r0"] for _, prediction in pairs]
     return {"Spearman": spearmanr(people, model).statistic}
 
 
+def cpu_seconds() -> float:
+    """Of the commands that have ended. It is their time on a core of their own."""
+    times = os.times()
+    return times.children_user + times.children_system
+
+
 def measure(bench: Bench, row: Row) -> str:
-    if row.corpus not in bench.imported:
+    if not row.labels and row.corpus not in bench.imported:
         LOADERS[row.corpus](bench, row.corpus)
         bench.imported.add(row.corpus)
     bench.peak_bytes, seconds, results = 0, [], []
     for seed in range(row.seeds):
-        started = time.monotonic()
+        project = drawn(bench, row, seed) if row.labels else row.corpus
+        started = cpu_seconds()
         options = ["--corpus", DIALOGUES] if row.learns_from == "corpus" else []
         if row.learns_from == "vectors":
             bench.run("vectors", "train", row.name, DIALOGUES)
             options = ["--vectors", row.name]
         trained = json.loads(
-            bench.run("train", row.corpus, "--model", row.model, *options, "--seed", seed, "--json")
+            bench.run("train", project, "--model", row.model, *options, "--seed", seed, "--json")
         )
-        seconds.append(time.monotonic() - started)
-        results.append(figures(bench, row.corpus, trained))
+        seconds.append(cpu_seconds() - started)
+        results.append(figures(bench, project, trained))
     cells = [_cell(name, [result[name] for result in results]) for name in results[0]]
     time_taken, memory = f"{fmean(seconds) / 60:.1f} min", f"{bench.peak_bytes / 1e9:.1f} GB"
     model = f"`{row.model}`" + (f" with {row.learns_from}" if row.learns_from else "")
-    return f"| {row.corpus} | {model} | {', '.join(cells)} | {time_taken} | {memory} |"
+    data = (
+        row.corpus
+        + (f", {row.labels} labels" if row.labels else "")
+        + " and unlabelled texts" * row.unlabelled
+    )
+    return f"| {data} | {model} | {', '.join(cells)} | {time_taken} | {memory} |"
 
 
 def _cell(name: str, values: list[float]) -> str:

@@ -11,7 +11,6 @@ from torch.nn.functional import layer_norm
 from annotation.core import Json
 from annotation.core.child_messages import Summary
 from annotation.ml.encoder import Encoder, Pretrained, fetch_encoder
-from annotation.ml.loop import fit
 from annotation.ml.lstm import TwoWayLstm
 from annotation.ml.model import Model, Training
 from annotation.ml.network import rise_and_fall
@@ -38,6 +37,7 @@ FAST_SHARE = 0.2
 class EncoderTagger(Tagger):
     params: AccurateParams
     batch_words = 2048
+    boldness = 1.25
 
     def __init__(self, params: AccurateParams, config: Json, adviser: Tagger | None = None) -> None:
         super().__init__(params, config, adviser or FastTagger(FastParams(**config["fast"]), config))
@@ -97,4 +97,4 @@ def train(params: AccurateParams, run: Training) -> tuple[Model, Summary]:
     network = EncoderTagger(replace(params, batch_size=batch_size), config, fast)
     network.encoder.start_from(pretrained)
     del pretrained
-    return network, fit(network, phase(run, FAST_SHARE, 1))
+    return network, network.learn(phase(run, FAST_SHARE, 1))

@@ -157,4 +157,4 @@ def train_fast(
     network = FastTagger(params, config, linear)
     if run.vectors:
         network.start_from(run.vectors)
-    return network, fit(network, phase(run, LINEAR_SHARE, 1))
+    return network, network.learn(phase(run, LINEAR_SHARE, 1))

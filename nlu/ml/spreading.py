@@ -6,12 +6,11 @@ A first classifier guesses each unlabelled text's intent, the guesses are averag
 
 from collections.abc import Callable, Sequence
 
-import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import embedding_bag, normalize, one_hot
 
-from annotation.ml.confidence import Curve, fit_curve
+from annotation.ml.confidence import Curve
 from annotation.ml.events import Reporter
 from annotation.ml.lexicon import Lexicon
 from annotation.ml.model import Training
@@ -19,6 +18,7 @@ from nlu.domain.rows import Row
 from nlu.ml.classifier import Classifier
 from nlu.ml.margins import Points, fit_margins, nearest
 from nlu.ml.scheme import ENOUGH_DEV, UNLABELLED, Scheme
+from nlu.ml.tagger import fit_intent_curve
 
 NEIGHBOURS, ROUNDS = 10, 3
 SCALE = 6.0
@@ -58,8 +58,7 @@ def train_classifier(
         logits.append(learner.points.take(fold).times(learner.fit(intents, without=fold)))
         wanted += intents[fold].tolist()
     progress.advance(1)
-    is_right = np.equal.outer(wanted, range(learner.count))
-    return classifier, fit_curve(torch.cat(logits).tolist(), is_right.tolist()) if logits else None
+    return classifier, fit_intent_curve(torch.cat(logits).log_softmax(1).tolist(), wanted) if logits else None
 
 
 def _folds(rows: Sequence[Row], intents: Tensor) -> list[Tensor]:

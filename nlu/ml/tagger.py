@@ -10,7 +10,9 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from annotation.core import Json
-from annotation.ml.confidence import confidence
+from annotation.core.child_messages import Summary
+from annotation.ml.confidence import Curve, confidence, fit_curve
+from annotation.ml.loop import fit
 from annotation.ml.model import Training
 from annotation.ml.network import Network
 from annotation.ml.vocabulary import pad
@@ -44,8 +46,6 @@ class Opinions(NamedTuple):
     logits: Tensor
     """Of the intents, as the whole panel sees them."""
     taggings: list[Tagging]
-    first: Tensor
-    """The logits of the first member alone, the only ones that cross-validation has calibrated."""
 
 
 class Tagger(Network[Utterance]):
@@ -55,6 +55,8 @@ class Tagger(Network[Utterance]):
     least_dev = ENOUGH_DEV
     intent_share = 0.5
     """Its part of the vote on the intent. On the slots it always has half."""
+    boldness = 1.0
+    """How much surer the panel may be than the classifier, on which a few labels' confidence is fitted."""
 
     def __init__(self, params: Any, config: Json, adviser: "Tagger | None" = None) -> None:
         super().__init__(params, config)
@@ -93,9 +95,7 @@ class Tagger(Network[Utterance]):
         return (loss + self.crf.loss(scores, self._present(batch), intents, tags)) / len(batch)
 
     def predict_batch(self, batch: Sequence[Utterance]) -> list[Prediction]:
-        logits, taggings, first = self._opinions(
-            [each.row for each in batch], [each.inputs for each in batch]
-        )
+        logits, taggings = self._opinions([each.row for each in batch], [each.inputs for each in batch])
         intents, present = logits.softmax(-1), self._present(batch)
         listed = torch.zeros(*present.shape, self.tag_count)
         for number, each in enumerate(batch):
@@ -113,34 +113,57 @@ class Tagger(Network[Utterance]):
             batch,
             intents.cpu().numpy(),
             torch.stack(votes).sum(0).cpu().numpy(),
-            first.cpu().numpy(),
+            self._levels(logits),
             strict=True,
         )
         return [self._predict(each.row, *opinions) for each, *opinions in found]
 
-    def _predict(self, row: Row, intents: np.ndarray, marginals: np.ndarray, first: np.ndarray) -> Prediction:
-        curve = self.config.get("intent_curve")  # a model that 0.2 stored has none
-        sure = confidence(first.tolist(), curve) if curve else float(intents.max())
+    def _predict(
+        self, row: Row, intents: np.ndarray, marginals: np.ndarray, levels: list[float]
+    ) -> Prediction:
+        curve = self.config.get("intent_curve")  # a model that 0.3 or earlier stored has none
+        sure = confidence(levels, curve) if curve else float(intents.max())
         prediction = self.scheme.choose(row["tokens"], intents, marginals, sure)
         if row.get("check"):
             prediction["against"] = self.scheme.against(row, intents, marginals)
         return self.finisher.finish(row, prediction)
 
+    def learn(self, run: Training) -> Summary:
+        """Train, and where dev is large enough, fit the confidence to the whole panel."""
+        summary = fit(self, run)
+        dev = [self.encode(row) for row in run.snapshot.dev if row.get("intent") is not None]
+        if len(dev) >= ENOUGH_DEV and self.intent_count > 1:
+            levels, wanted = [], []
+            self.eval()
+            for places in self.batches(dev):
+                rows, inputs, intents, _ = zip(*(dev[at] for at in places), strict=True)
+                with torch.no_grad():
+                    levels += self._levels(self._opinions(rows, inputs).logits)
+                wanted += intents
+            self.config["intent_curve"] = fit_intent_curve(levels, wanted)
+        return summary
+
+    def _levels(self, logits: Tensor) -> list[list[float]]:
+        return (self.boldness * logits).log_softmax(-1).tolist()
+
     def score(self, rows: Sequence[Row], predictions: Sequence[Prediction]) -> float:
         return dev_score(rows, predictions)
 
-    def _opinions(self, rows: list[Row], inputs: list[Any]) -> Opinions:
+    def _opinions(self, rows: Sequence[Row], inputs: Sequence[Any]) -> Opinions:
         logits, scores = self(inputs)
         if not self.adviser:
-            return Opinions(logits, [Tagging(1.0, self.crf, scores)], logits)
-        advice, taggings, first = self.adviser._opinions(rows, [self.adviser.read(row) for row in rows])
+            return Opinions(logits, [Tagging(1.0, self.crf, scores)])
+        advice, taggings = self.adviser._opinions(rows, [self.adviser.read(row) for row in rows])
         halved = [each._replace(share=each.share / 2) for each in taggings]
-        return Opinions(
-            advice.lerp(logits, self.intent_share), [Tagging(0.5, self.crf, scores), *halved], first
-        )
+        return Opinions(advice.lerp(logits, self.intent_share), [Tagging(0.5, self.crf, scores), *halved])
 
     def _present(self, batch: Sequence[Utterance]) -> Tensor:
         return pad([[1] * len(each.tags) for each in batch], self.device).bool()
+
+
+def fit_intent_curve(levels: Sequence[Sequence[float]], wanted: Sequence[int]) -> Curve:
+    """From the log-probabilities of held-out rows' intents, and the true ones."""
+    return fit_curve(levels, np.equal.outer(wanted, range(len(levels[0]))).tolist())
 
 
 def with_hints(run: Training) -> tuple[Training, Json]:

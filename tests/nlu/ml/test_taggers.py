@@ -69,7 +69,7 @@ def test_it_learns_intents_and_slots(network):
 def test_it_has_learned_by_itself_and_not_only_through_its_adviser(network, monkeypatch):
     def own_opinions(rows, inputs):
         logits, scores = network(inputs)
-        return Opinions(logits, [Tagging(1.0, network.crf, scores)], logits)
+        return Opinions(logits, [Tagging(1.0, network.crf, scores)])
 
     monkeypatch.setattr(network, "_opinions", own_opinions)
     assert metrics_of(network)["slot_f1"] > 0.7
