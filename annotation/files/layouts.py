@@ -24,6 +24,7 @@ from annotation.files.headers import (
 )
 from annotation.files.json_text import parse_cell
 from annotation.files.jsonl import to_json
+from annotation.files.line_talks import is_talk
 from annotation.files.questions import Question
 from annotation.files.quoting import CELLS, QUOTES, asking_about_quotes
 from annotation.files.sheets import Cell, Row, quoting_of, read_rows, write_csv, write_xlsx
@@ -178,7 +179,7 @@ class Layout:
 def _may_be_table(file: Source, options: ReadOptions) -> bool:
     """Parquet with lists in its cells holds records, unless the researcher says what its columns are."""
     if not file.is_parquet:
-        return not is_json(file)
+        return not is_json(file) and not is_talk(file)
     with file.open_parquet() as table:
         return table.is_flat or bool(options.columns)
 
