@@ -54,6 +54,8 @@ class Checked:
         self.report.moved_to_meta, self.report.ignored = _some(moved), _some(ignored)
         self.report.hear_readers(plan.options)
         self.spellings.settle(self.report.notes)
+        if self.updates:
+            self.spellings.name_new_labels(self.report.notes)
         for record in self.with_new_labels:
             self.spellings.respell(record)
 

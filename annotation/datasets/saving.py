@@ -9,7 +9,7 @@ from typing import Any
 
 from annotation.core import Json
 from annotation.core.personal.choices import MASK, Choices
-from annotation.core.problems import Problem, located
+from annotation.core.problems import Problem
 from annotation.core.splits import TRAIN
 from annotation.corrections.rewriting import text_behind
 from annotation.datasets.additions import basis_of, store_answers
@@ -21,6 +21,7 @@ from annotation.datasets.records import Record
 from annotation.datasets.splitting import splits_of
 from annotation.datasets.updating import Update, Updates
 from annotation.db.bulk import insert
+from annotation.files.edited_rows import advise_updating
 from annotation.kinds.judgments import Judgments
 from annotation.kinds.records import Content
 from annotation.privacy.screening import screen
@@ -178,11 +179,7 @@ class Saver:
         extended = self._extended(entry, record) if may_extend else None
         if not (said := extended or (None if entry.new_content else same)):
             problem = Problem("The id “{id}” already belongs to a record with other text.", id=record.key)
-            if item.origin_id != self.origin.pk and not self.checked.updates:
-                problem.advice = Problem(
-                    "To correct the item, import with --update, or tick that in the preview."
-                )
-            raise problem.at(file=record.file, line=record.line)
+            raise self._refusal(problem, item, record)
         record.judgments = said
         self._count_known(item, record)
         if extended and extended.content != entry.content:
@@ -194,6 +191,11 @@ class Saver:
                 or record.group not in ("", item.group)
                 or bool(same and not _is_within(same.content, item.content, item.unmasked))
             )
+
+    def _refusal(self, problem: Problem, item: Item, record: Record) -> Problem:
+        if item.origin_id != self.origin.pk and not self.checked.updates:
+            advise_updating(problem)
+        return problem.at(file=record.file, line=record.line)
 
     def _extended(self, entry: _Entry, record: Record) -> Judgments | None:
         if not (parts := self.kind.parts):
@@ -280,8 +282,10 @@ class Saver:
                 if self.kind.add_final(entry.overruled, final, self.project.rules) == entry.overruled:
                     return
         if entry.final:
-            with located(file=record.file, line=record.line, field=f"id “{record.key}”"):
+            try:
                 final = self.kind.add_final(entry.final, final, self.project.rules)
+            except Problem as problem:
+                raise self._refusal(problem.at(field=f"id “{record.key}”"), entry.item, record) from None
         if final != entry.final:
             self.report.finals += entry.item.origin_id != self.origin.pk and not entry.new_final
             entry.final = final

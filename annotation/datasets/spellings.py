@@ -16,6 +16,7 @@ from annotation.quality.verdicts import annotator_names
 _PEOPLE = ""  # beside the sorts of label
 _MERGED = _("Spellings read as one name: {names}.")
 _APART = _("Names that look alike, kept apart as they answer one item differently: {names}.")
+_NEW = _("Labels that the project did not have. Check their spelling: {names}.")
 
 # Invisible characters, and a space beside a Japanese letter, as in 山田 太郎.
 _NO_DIFFERENCE = re.compile(r"[\u200b-\u200f\u2060\ufeff]|(?<=[^\0-\x7f]) | (?=[^\0-\x7f])")
@@ -87,6 +88,14 @@ class Spellings:
             if others := [name for name in free if name != meant]:
                 self.meant[sort] |= dict.fromkeys(others, meant)
                 notes.add(_MERGED, f"{meant} ({' / '.join(others)})")
+
+    def name_new_labels(self, notes: Notes) -> None:
+        """Once settled. In a file of corrections, a new label is likely to be a slip."""
+        if self.names and self.project.pk:
+            known = self.names.labels_of(self.project, with_former=True)
+            seen = {(sort, name) for sort, names in self.seen.items() if sort != _PEOPLE for name in names}
+            if new := sorted(name for sort, name in seen - known if name not in self.meant.get(sort, ())):
+                notes.add(_NEW, *new)
 
     def _known(self) -> set[tuple[str, str]]:
         if not (project := self.project).pk:

@@ -32,6 +32,10 @@ _NOT_FINAL = _(
     "Labels beside votes that differ from the agreed one. They were not taken, since “final” is not true: "
     "{names}."
 )
+_VOTE = _(
+    "A vote cannot be edited. To overrule it, edit the agreed label, or add a row with the label and no "
+    "annotator: {names}."
+)
 _WITHDRAWN = _("Updated, but still withdrawn: {names}.")
 _NUMBERED = _("Records without an id of their own update nothing. To correct them, edit an export.")
 
@@ -141,6 +145,11 @@ class Updates:
         if stamp and not is_current(stamp, state_of(self.kind, item, old.final)):
             update.is_refused = update.changes_anything or not stamp.edited
         self._tell(update, stamp)
+        if stamp and not update.is_refused:
+            for name in said.answers.keys() & old.answers.keys():
+                stored, given = carry(old.answers[name]) or {}, self.rename(said.answers[name])
+                if any(stored.get(part, value) != value for part, value in given.items()):
+                    self.report.notes.add(_VOTE, item.envelope["id"])
         if (stated := record.update["stated"]) and said.answers.keys() <= old.answers.keys():
             self._check_stated(item, self.rename(stated), final, [verdict.label, carry(verdict.label)])
         return update

@@ -5,6 +5,8 @@ from collections.abc import Callable, Collection, Container, Iterator
 
 from annotation.core import Json
 from annotation.core.problems import Problem
+from annotation.core.problems import gettext_noop as _
+from annotation.files.formats import Notes
 from annotation.files.spools import grouped
 from annotation.files.stamps import STAMP, Stamp, read_stamp
 
@@ -18,6 +20,21 @@ _MOST_DIGITS = 15  # a spreadsheet keeps no more
 _REWRITTEN = re.compile(r"\d(\.\d+)?E\+\d+|\d+月\d+日|\d+/\d+/\d+|\d+-[A-Z][a-z]{2}|[A-Z][a-z]{2}-\d\d")
 """What Excel makes of a long number, or of an id such as 3-12."""
 
+EDITED = _("This sheet was edited after its export. Items that are already there change only with --update.")
+
+
+def advise_updating(problem: Problem) -> Problem:
+    problem.advice = Problem("To correct the item, import with --update, or tick that in the preview.")
+    return problem
+
+
+def noting_edits(lines: Iterator[Numbered], notes: Notes) -> Iterator[Numbered]:
+    """For an import that does not update, and so would pass over an edited label without a word."""
+    for number, cells in lines:
+        if EDITED not in notes and (stamp := read_stamp(cells)).states and stamp.edited:
+            notes.add(EDITED)
+        yield number, cells
+
 
 def only_edits(
     lines: Iterator[Numbered], known: Container[str], texts: Collection[str], edits: Edits
@@ -27,7 +44,7 @@ def only_edits(
     keyed = ((cells.get("id", "").strip() or f"\0{number}", (number, cells)) for number, cells in lines)
     for key, own in grouped(keyed):
         rows = [(number, cells) for number, cells in own]
-        stamps = [read_stamp(cells) for _, cells in rows]
+        stamps = [read_stamp(cells) for _number, cells in rows]
         if key in known and any(stamp.states for stamp in stamps):
             yield from _cut_down(rows, stamps, texts, edits)
         else:
@@ -61,7 +78,7 @@ def _cut_down(
     # A text stands on many rows, and it is enough to correct one of them.
     corrected = {
         place(cells, role): cells[role]
-        for (_, cells), stamp in zip(rows, stamps, strict=True)
+        for (_number, cells), stamp in zip(rows, stamps, strict=True)
         for role in texts
         if role in stamp.edited and stamp.states
     }

@@ -68,7 +68,7 @@ def test_a_typo_and_twenty_intents_among_2000_are_put_right_and_undone(site, dem
     assert [each["annotations"] for each in after[:-1]] == [each["annotations"] for each in before[:-1]]
 
     go_to(page, "Data", "Changes")
-    undo = page.locator(".history").get_by_role("button", name="Undo")
+    undo = page.locator(".history").get_by_role("button", name="Undo", exact=True)
     for left in range(4, 0, -1):
         expect(undo).to_have_count(left)
         undo.first.click()

@@ -13,7 +13,7 @@ def test_an_annotator_is_asked_only_for_what_a_label_lacks(labelling):
     ]
     page = labelling(records, role="researcher")
     screen = page.url.partition("#")[0]
-    page.goto(f"/p/{screen.split('/')[4]}/bulk/?action=ask_rest")
+    page.goto(f"/p/{screen.split('/')[4]}/items/bulk/?action=ask_rest")
     page.locator("form[method=post] button.primary").click()
     page.goto(screen)
 

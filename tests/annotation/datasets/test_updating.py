@@ -22,7 +22,7 @@ FINAL = utterance("u2", "明日、仙台の天気", meta={"a": 1, "b": 2}, **TAG
 def sheet(command, tmp_path):
     """Export, let `edit` change the rows as a spreadsheet's user would, and give the update's report."""
 
-    def round_trip(edit, suffix="csv", meanwhile=lambda: None):
+    def round_trip(edit, suffix="csv", meanwhile=lambda: None, options=("--update",)):
         path = tmp_path / f"sheet.{suffix}"
         command("export", "p", "--output", path)
         book = load_workbook(path) if suffix == "xlsx" else None
@@ -40,7 +40,7 @@ def sheet(command, tmp_path):
             with path.open("w", encoding="cp932", newline="") as file:
                 csv.writer(file).writerows(table)
         meanwhile()
-        return json.loads(command("import", "p", path, "--update", "--json"))
+        return json.loads(command("import", "p", path, *options, "--json"))
 
     return round_trip
 
@@ -245,4 +245,32 @@ def test_an_edited_label_beside_votes_that_is_not_taken_is_named(load, export):
         load([disputed | {"intent": "a"}, agreed | {"intent": "Route"}], "--update").report,
         load([graded], "--update", slug="r").report,
     ]
-    assert [list(each["notes"].values()) for each in reports] == [[["u1"]], [["c1"]]]
+    assert [list(each["notes"].values()) for each in reports] == [[["Route"], ["u1"]], [["c1"]]]
+
+
+def test_a_misspelt_label_and_an_edited_vote_are_named_and_an_added_row_settles_a_dispute(
+    load, export, sheet
+):
+    disputed = [{"annotator": name, "intent": name} for name in "abc"]
+    load([VOTED, FINAL, utterance("u3", annotations=disputed)])
+
+    def edit(rows):
+        rows[1]["intent"], rows[4]["intent"] = "a", "Wether"
+        rows.append({"id": "u3", "intent": "weather"})
+
+    notes = {sentence.split()[1]: names for sentence, names in sheet(edit)["notes"].items()}
+    assert (notes["vote"], notes["that"]) == (["u1"], ["Wether"])
+    assert [each["intent"] for each in export()] == ["Weather", "Wether", "Weather"]
+
+
+@pytest.mark.parametrize(("row", "column"), [(0, "intent"), (0, "text"), (4, "intent")])
+def test_an_edited_sheet_without_update_changes_nothing_and_says_so(load, export, sheet, row, column):
+    load([VOTED, FINAL])
+    before = export()
+    try:
+        said = sheet(lambda rows: rows[row].update({column: "Route"}), options=[])["notes"]
+    except CommandError as refusal:
+        said = refusal
+    assert "--update" in str(said)
+    assert export() == before
+    assert "--update" not in str(sheet(lambda rows: None, options=[]))

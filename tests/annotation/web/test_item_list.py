@@ -5,6 +5,8 @@ import pytest
 from annotation.corrections.undoing import undo
 from annotation.projects.models import Item
 from annotation.quality import reviewing
+from annotation.quality.filtering import ItemFilter
+from annotation.quality.sorting import listed
 from annotation.work.models import Answer, SeatState
 from tests.samples import HOSTILE, context, span, utterance, votes
 
@@ -142,3 +144,15 @@ def test_replies_are_graded_one_by_one_while_the_others_keep_their_seats(context
     assert contexts.assignments.filter(item__key="c3", state=SeatState.OPEN).count() == 3
     for bad in ({}, {"nobody": "O"}, {first: "?"}):
         assert correct(client, "c3", {"grades": bad}).status_code == 400
+
+
+def test_a_doubted_item_comes_once_at_its_strongest_doubt(load):
+    project = load([utterance(key, key) for key in "abcde"], "--split", "train")
+    items = {item.key: item for item in project.items.all()}
+    doubts = [("a", "intent", 0.2), ("a", "slots", 0.9), ("b", "intent", 0.5), ("b", "slots", 0.5)]
+    for key, part, confidence in [*doubts, ("c", "intent", 0.7), ("d", "intent", 1)]:
+        version = items[key].version + (key == "d")  # a doubt about another state of the item
+        items[key].doubts.create(part=part, confidence=confidence, version=version, labelled={}, predicted={})
+    for part, keys in [("any", "acb"), ("intent", "cba"), ("slots", "ab")]:
+        found = listed(project, ItemFilter(doubted=part))
+        assert ("".join(found.values_list("key", flat=True)), found.count()) == (keys, len(keys))
