@@ -10,6 +10,7 @@ from random import Random
 from statistics import fmean
 
 from annotation.core import Json
+from annotation.kinds.records import Prediction, Row
 from annotation.ml.model import predict
 from annotation.stats.folds import deal_folds
 from benchmarks.active_learning import read, trained
@@ -43,7 +44,7 @@ def cross_predict(rows: list[Json], seed: int) -> list[tuple[Json, Json]]:
     return pairs
 
 
-def as_a_whole(pairs: Sequence[tuple[Json, Json]], part: str) -> list[str]:
+def as_a_whole(pairs: Sequence[tuple[Row, Prediction]], part: str) -> list[str]:
     """The baseline: any difference is a doubt, as strong as the model's confidence in all that it says."""
     doubted = [(row, said) for row, said in pairs if not assistance.matches(said, row)]
     return [row["id"] for row, said in sorted(doubted, key=lambda pair: -pair[1]["confidence"])]

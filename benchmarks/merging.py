@@ -42,7 +42,7 @@ def spans(data: Path) -> None:
 def _f1(experts: Sequence[Json], merged: dict[str, Json]) -> float:
     """A disputed sentence counts as one with no spans."""
     pairs = ((each, {"slots": merged[each["id"]].get("slots", [])}) for each in experts)
-    return 100 * score_predictions(pairs)["slot_f1"]
+    return 100 * (score_predictions(pairs)["slot_f1"] or 0)
 
 
 def grades(data: Path, archive: str) -> None:

@@ -20,10 +20,12 @@ import torch
 from annotation.core import Json
 from annotation.core.splits import hold_out
 from annotation.files.jsonl import read_jsonl
+from annotation.kinds.records import Row
 from annotation.ml.events import ignore
 from annotation.ml.model import Model, Training, load_trainer, predict, train
 from annotation.ml.snapshot import SnapshotFiles
-from nlu.domain.dictionary import Dictionary, key_of
+from benchmarks.models import calibration_error
+from nlu.domain.dictionary import Dictionary, Frozen, key_of
 from nlu.domain.examples import model_input, sample_inputs
 from nlu.domain.metrics import score_predictions, spans_of
 from nlu.domain.params import FAST
@@ -42,30 +44,30 @@ ALPHABETS = [
 HELD_OUT_INTENTS, PADDED_TO = 10, 100_000
 
 
-def as_rows(records: list[Json]) -> list[Json]:
+def as_rows(records: list[Row]) -> list[Row]:
     return [each | {"group": each["text"], **model_input({"text": each["text"]})} for each in records]
 
 
-def trained(records: list[Json], options: argparse.Namespace, dictionary: Json | None = None) -> Model:
+def trained(records: list[Row], options: argparse.Namespace, dictionary: Frozen | None = None) -> Model:
     slots: Json = {slot["label"]: [] for each in records for slot in each["slots"]}
-    labels = {"slots": slots} | ({"dictionary": dictionary} if dictionary else {})
+    labels = {"slots": slots, "dictionary": dictionary}
     snapshot = SnapshotFiles(*hold_out(as_rows(records)), labels)
     run = Training(snapshot, None, options.seed, torch.device("cpu"), ignore, cache=options.cache)
     return train(load_trainer(FAST.trainer), {}, run)[0]
 
 
-def values_in(records: list[Json]) -> set[tuple[str, str]]:
+def values_in(records: list[Row]) -> set[tuple[str, str]]:
     spans = ((each["text"], span) for each in records for span in spans_of(each))
     return {(span.label, text[span.start : span.end]) for text, span in spans if span.label in NAMED_SLOTS}
 
 
-def dictionary_gain(pool: list[Json], tried: list[Json], options: argparse.Namespace) -> Json:
+def dictionary_gain(pool: list[Row], tried: list[Row], options: argparse.Namespace) -> Json:
     """The lists hold the names of all of train, and a random half of those that only the tried rows have."""
     labelled, random = pool[: options.labels], Random(options.seed)
     seen, of_pool = values_in(labelled), values_in(pool)
     new = sorted(values_in(tried) - of_pool)
     listed = of_pool | set(random.sample(new, len(new) // 2))
-    frozen: Json = {"listed": {}, "tagged": {}, "values": {}}
+    frozen: Frozen = {"listed": {}, "tagged": {}, "values": {}, "samples": {}}
     for slot, phrase in sorted(each for each in listed if each[0] in {slot for slot, _ in seen}):
         frozen["listed"].setdefault(slot, {})[key_of(phrase)] = phrase
     # A long list's sample seldom has the very name that is asked for, so here it never does.
@@ -73,7 +75,7 @@ def dictionary_gain(pool: list[Json], tried: list[Json], options: argparse.Names
     frozen["samples"] = {
         slot: sample_inputs([phrase for own, phrase in spare if own == slot]) for slot in frozen["listed"]
     }
-    rows, report = as_rows(tried), {"phrases": sum(map(len, frozen["listed"].values()))}
+    rows, report = as_rows(tried), dict[str, object](phrases=sum(map(len, frozen["listed"].values())))
     for name, dictionary in (("without", None), ("with", frozen)):
         model = trained(labelled, options, dictionary)
         predictions = predict(model, rows)
@@ -85,12 +87,14 @@ def dictionary_gain(pool: list[Json], tried: list[Json], options: argparse.Names
                 found[sort].append(span in spans_of(prediction))
         metrics = score_predictions(zip(rows, predictions, strict=True))
         report[name] = {sort: [_share(hits), len(hits)] for sort, hits in found.items()} | {
-            figure: round(metrics[figure], 3) for figure in ("intent_accuracy", "slot_f1", "exact_match")
+            "intent_accuracy": metrics["intent_accuracy"],
+            "slot_f1": metrics["slot_f1"],
+            "exact_match": metrics["exact_match"],
         }
     return report | {"cpu_ms_a_prediction": cost(model, frozen, rows[:300], random)}
 
 
-def cost(model: Any, frozen: Json, rows: list[Json], random: Random) -> Json:
+def cost(model: Any, frozen: Frozen, rows: list[Row], random: Random) -> Json:
     """One model, one row at a time, with no dictionary and with a large one in turns."""
     slots, listed = list(frozen["listed"]), {slot: dict(each) for slot, each in frozen["listed"].items()}
     for _ in range(PADDED_TO):
@@ -106,7 +110,7 @@ def cost(model: Any, frozen: Json, rows: list[Json], random: Random) -> Json:
     return {name: round(1000 * seconds / len(rows), 2) for name, seconds in spent.items()}
 
 
-def out_of_scope(pool: list[Json], tried: list[Json], options: argparse.Namespace) -> Json:
+def out_of_scope(pool: list[Row], tried: list[Row], options: argparse.Namespace) -> Json:
     random = Random(options.seed)
     held_out = set(random.sample(sorted({each["intent"] for each in pool}), HELD_OUT_INTENTS))
     model = trained([each for each in pool if each["intent"] not in held_out][: options.labels], options)
@@ -135,14 +139,6 @@ def out_of_scope(pool: list[Json], tried: list[Json], options: argparse.Namespac
         answered = [hit for hit, each in zip(right, chances["in_scope"], strict=True) if each >= threshold]
         report[f"below {threshold}"] = unsure | {"accuracy_of_the_rest": _share(answered)}
     return report
-
-
-def calibration_error(chances: list[float], right: list[bool]) -> float:
-    """The mean gap between chance and accuracy, in ten bins of equal width."""
-    gaps = [0.0] * 10
-    for chance, hit in zip(chances, right, strict=True):
-        gaps[min(9, int(10 * chance))] += chance - hit
-    return round(sum(map(abs, gaps)) / len(chances), 3)
 
 
 def mean_of(reports: list[Any]) -> Any:

@@ -65,12 +65,12 @@ def check_ppi(replies: int, labelled: int) -> None:
             people, said = JUDGES["good"](quality, random), judge(quality, random)
             at = np.arange(replies)
             found = powered_mean(np.where(at < labelled, people, np.nan), said, at)
-            value, low, high = found.estimate(WEIGHTS["X"], WEIGHTS["O"]).values()
+            value, low, high = np.array([*found.estimate(WEIGHTS["X"], WEIGHTS["O"]).values()])
             given = people[:labelled], said[:labelled], said[labelled:]
             same = ppi_mean_pointestimate(*given, lam=found.slope * (1 - labelled / replies))[0]
             width = np.ptp(ppi_mean_ci(*given, alpha=0.05))
             tuned = ppi_mean_pointestimate(*given)[0]
-            rows.append((abs(value - same), abs(value - tuned) / width, np.subtract(high, low) / width))
+            rows.append((abs(value - same), abs(value - tuned) / width, (high - low) / width))
         at_same_weight, apart, widths = np.array(rows).T
         print(
             f"{labelled} of {replies}, {name}: {at_same_weight.max():.1e} apart at the same weight; "

@@ -1,7 +1,7 @@
 """A project's intents and slots."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
 from uuid import UUID
@@ -11,6 +11,7 @@ from django.db.models import QuerySet
 from annotation.core import Json
 from annotation.core.problems import Problem
 from annotation.db.prepared import prepared
+from annotation.kinds.records import Rename
 from annotation.projects.models import Project
 from nlu.domain.tagging import renamed
 from nlu.models import Intent, LabelStamp, Slot
@@ -22,7 +23,7 @@ class _Copy(NamedTuple):
     offered: Json
     offered_set: Json
     whole_set: Json
-    current_names: Callable[[Json], Json]
+    current_names: Rename
 
 
 @prepared
@@ -79,7 +80,7 @@ def label_set(project: Project, with_retired: bool = True) -> Json:
     return copy.whole_set if with_retired else copy.offered_set
 
 
-def current_names(project: Project) -> Callable[[Json], Json]:
+def current_names(project: Project) -> Rename:
     return _copy_of(project).current_names
 
 

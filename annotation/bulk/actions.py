@@ -176,7 +176,7 @@ class AskForTheRest(Action):
 
     def outcomes(self, pks: list[int]) -> Outcomes:
         wanted = sending_out(self.project, pks, self.params["member"])
-        return dict.fromkeys(pks, NOTHING_MISSING) | cast(States, wanted)
+        return {**dict.fromkeys(pks, NOTHING_MISSING), **cast(States, wanted)}
 
 
 class Review(Action):

@@ -86,7 +86,9 @@ class PartingLabels(Undo):
         rename, pks = self.project.kind.current_names(self.project), [kept.item_id for kept in rows]
         now, later, wanted = states.read(pks, _SAID), self.changed_later(pks), {}
         for kept in rows:
-            before, after = (with_current_names(side, rename) for side in (kept.before, kept.after or {}))
+            before, after = (
+                with_current_names(side, rename) for side in (kept.before, kept.after or State())
+            )
             changed = cast(Json, _differing(after, with_current_names(now[kept.item_id], rename)))
             stay = changed.keys() | later[kept.item_id]
             state = cast(State, {name: part for name, part in before.items() if name not in stay})

@@ -109,7 +109,7 @@ class Undo(Correction[NoPayload]):
         """A value may be the same again only because someone has since chosen it afresh."""
         rows = Kept.objects.filter(item__in=pks, change__gt=self.change.undoes_id, is_undone=False)
         rows = rows.filter(change__undoes=None).exclude(change__lane=LABELS)
-        parts = defaultdict(set)
+        parts: dict[int, set[str]] = defaultdict(set)
         for pk, before in rows.values_list("item", "before"):
             parts[pk] |= before.keys()
         return parts

@@ -86,7 +86,7 @@ def cases(project: Project) -> list[Case]:
     if not pins:
         return []
     rename = kind.current_names(project)
-    items = list(project.items.filter(pk__in=[pin.item_id for pin in pins]))
+    items = list(project.items.filter(pk__in=[pin.item_id for pin in pins if pin.item_id]))
     of_item = {
         item.pk: (
             item.content,

@@ -9,6 +9,7 @@ from django.db.models import Exists, OuterRef, Subquery
 
 from annotation.corrections.editing import revision_of
 from annotation.kinds.judgments import Verdict
+from annotation.kinds.records import Label
 from annotation.privacy.showing import Veil
 from annotation.projects.models import Item, Project
 from annotation.quality.filtering import ItemFilter
@@ -54,7 +55,7 @@ def item_rows(project: Project, pks: Sequence[int], wanted: ItemFilter) -> list[
         )
         .in_bulk(pks)
     )
-    doubts = defaultdict(list)
+    doubts: dict[int, list[tuple[Label, float | None]]] = defaultdict(list)
     for doubt in wanted.doubts().filter(item__in=pks).order_by("-confidence") if wanted.doubted else ():
         doubts[doubt.item_id].append((doubt.predicted, doubt.confidence))
     rename, rows = kind.current_names(project), []

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
+from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
@@ -48,7 +49,7 @@ def fit_holders(project: Project, pks: list[int], is_unfinished: Callable[[Item]
     return found
 
 
-def _with_facts(items: QuerySet[Item]) -> QuerySet[Item]:
+def _with_facts(items: QuerySet[Item]) -> QuerySet[Any]:
     return items.annotate(is_gold=Q(gold__isnull=False), has_final=Q(decision__isnull=False))
 
 

@@ -56,7 +56,9 @@ def _move_suggestions(project: Project, contents: Mapping[int, records.Content])
 
 def note_outdated(item_id: int) -> None:
     rows = Assignment.objects.filter(item=item_id, seen__isnull=False).values_list("pk", "seen")
-    bulk.update(Assignment, [{"id": pk, "seen": seen | {"holds": False}} for pk, seen in rows])
+    bulk.update(
+        Assignment, [{"id": pk, "seen": seen | {"holds": False}} for pk, seen in rows if seen is not None]
+    )
 
 
 def note_shown(own: Assignment) -> None:

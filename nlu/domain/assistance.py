@@ -1,6 +1,6 @@
 """What a model's predictions say about the labelling."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from annotation.core import Json
 from annotation.core.problems import gettext_noop as _
@@ -11,7 +11,7 @@ from nlu.domain.types import Content, Example, Label, Prediction
 
 QUICK_MODEL = FAST.name
 ORDERS_BY_DEFAULT = True
-PARTS = {"intent": _("Doubted intents"), "slots": _("Doubted slots")}
+PARTS: Mapping[str, str] = {"intent": _("Doubted intents"), "slots": _("Doubted slots")}
 
 
 def uncertainty(prediction: Prediction) -> float:

@@ -14,7 +14,7 @@ def occurrences(text: str, phrase: str, spans: list[Span]) -> list[tuple[int, in
     sought = searchable(phrase)
     if sought not in searchable(text):
         return []
-    stretches = [(each.start, each.end) for each in (*tokenise(text), *spans)]
+    stretches = [each[:2] for each in (*tokenise(text), *spans)]
     starts, ends = (sorted(set(edges)) for edges in zip(*stretches, strict=True))
     found: list[tuple[int, int]] = []
     for start in starts:

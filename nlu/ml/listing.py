@@ -168,7 +168,7 @@ def _cut_at(row: Row, matches: Sequence[Match]) -> Row:
     edges = {edge for token in known for edge in token} - {
         at for start, end in made for at in range(start, end)
     }
-    edges |= {edge for start, end, *_ in (*made, *matches) for edge in (start, end)}
+    edges |= {edge for each in (*made, *((match.start, match.end) for match in matches)) for edge in each}
     tokens = [(start, end) for start, end in pairwise(sorted(edges)) if not text[start:end].isspace()]
     words = [as_word(text[start:end]) for start, end in tokens]
     grammar = [

@@ -43,7 +43,13 @@ def start(
 ) -> Job:
     """From one of `file`, `run` and `llm`. A known name gains judgments, unless it is to be replaced."""
     files = [storage.receive(file)] if file else []
-    order: Order = {"name": name, "files": files, "run": run, "replace": replace, "user": user and user.pk}
+    order: Order = {
+        "name": name,
+        "files": files,
+        "run": run,
+        "replace": replace,
+        "user": user.pk if user else None,
+    }
     with transaction.atomic():
         project.lock()
         require_idle(project, name)

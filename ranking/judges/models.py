@@ -48,6 +48,12 @@ class Judge(models.Model):
         constraints = [models.UniqueConstraint(fields=["project", "name"], name="judge_name_once")]
 
     @property
+    def llm_prompt(self) -> Prompt:
+        """Only a language model has one."""
+        assert self.prompt
+        return self.prompt
+
+    @property
     def maker(self) -> str:
         """Which run or language model it is."""
         if self.source == Source.RUN:

@@ -53,11 +53,11 @@ def said_of(judge: Judge, items: Sequence[Item]) -> dict[int, dict[str, Said]]:
     for batch in batched(items):
         current = {item.pk: digests(item) for item in batch}
         rows = judge.judgments.filter(item__in=current)
-        for pk, key, judged, *said in rows.values_list(
+        for pk, key, judged, grade, score, unread in rows.values_list(
             "item", "candidate", "digest", "grade", "score", "unread"
         ):
             if current[pk].get(key) == judged:
-                found[pk][key] = Said(*said)
+                found[pk][key] = Said(grade, score, unread)
     return found
 
 

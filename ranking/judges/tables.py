@@ -23,7 +23,7 @@ def tables_of(judge: Judge, found: Comparison) -> list[Table]:
         _alpha_row(_("People with each other"), found["people_alpha"]),
     ]
     judged = [_("Judge: {grade}").format(grade=symbol) for symbol in SYMBOLS.values()]
-    confusion = [
+    confusion: list[list[Cell | str]] = [
         [SYMBOLS[vote], *(_share_cell(count, sum(row.values())) for count in row.values())]
         for vote, row in found["confusion"].items()
     ]

@@ -72,7 +72,7 @@ def compute(project: Project, progress: Progress, judge: Judge | None = None, by
     systems = ranked(replies.where(kept))
     compared = contrasts(systems)
     pairs = [each.pair for each in compared]
-    warnings, notes = list(caveats.warnings(reading, systems, pairs)), []
+    warnings, notes = list(caveats.warnings(reading, systems, pairs)), list[Problem]()
     if len(replies.names) > MOST_SYSTEMS:
         warnings.append(
             Problem("Only the {count} systems with the most replies are shown.", count=MOST_SYSTEMS)
@@ -130,7 +130,7 @@ class Question(Basis):
 
 def _work(job: Job, payload: Question, progress: Progress) -> Board:
     LEADERBOARD_TASK.jobs(job.project).filter(finished_at__lt=timezone.now() - KEPT_FOR).delete()
-    judge = job.project.judges.filter(pk=payload["judge"]).first()
+    judge = job.project.judges.filter(pk=payload["judge"]).first() if payload["judge"] else None
     return settled(job.project, progress, judge, payload["by"])
 
 
@@ -146,7 +146,7 @@ def current(project: Project, judge: Judge | None = None, by: str = "") -> Curre
     job, busy, outdated = current_report(
         project, LEADERBOARD_TASK, question, [judgments, project.rule_values]
     )
-    return Current(job and job.result, job and job.finished_at, busy, outdated)
+    return Current(job.result if job else None, job.finished_at if job else None, busy, outdated)
 
 
 def sentences(stored: Iterable[Json]) -> list[str]:

@@ -88,7 +88,8 @@ class _Reader:
         shared = {SPLIT: item.split} | _scalars(META, item.envelope["meta"])
         for candidate in (each for each in judgments.content["candidates"] if "system" in each):
             key, name = candidate["id"], candidate["system"]
-            people, voters = (*_MISSING, nan), list[str]()
+            people: tuple[float, ...] = (*_MISSING, nan)
+            voters: list[str] = []
             if key in finals:
                 people = (labels[key]["score"], *_one_hot(grade_of(finals[key], self.rules)), nan)
                 self.counts["final"] += 1

@@ -15,6 +15,7 @@ from annotation.changes.models import Change
 from annotation.core import Json
 from annotation.core.problems import Problem
 from annotation.corrections import history, undoing
+from annotation.corrections.states import State
 from annotation.projects.models import Role
 from annotation.results.changes import contrasts, outcome
 from annotation.web.access import ProjectRequest, page, project_page
@@ -37,7 +38,7 @@ def one(request: ProjectRequest, pk: int) -> HttpResponse:
     # After an undo that left some alone, these are what the reader looks for.
     kept = change.kept.filter(is_undone=False) if row["standing"] == "partly_undone" else change.kept.all()
     shown = Paginator(kept.order_by("item"), PER_PAGE).get_page(request.GET.get("page"))
-    sides = {each.item_id: ((each.after or {}) | each.before, each.after or {}) for each in shown}
+    sides = {each.item_id: ((after := each.after or State()) | each.before, after) for each in shown}
     context = {"row": row, "page": shown, "contrasts": contrasts(request.project, sides)}
     return page(request, "annotation/change.html", context)
 

@@ -114,7 +114,7 @@ class _Asking:
                 item = prompts.sendable(project).filter(pk=pk).first()
                 if item and digests(item).get(key) == digest:
                     choices = choices_of(project)
-                    opening = prompts.opening(project, self.judge.prompt, choices)
+                    opening = prompts.opening(project, self.judge.llm_prompt, choices)
                     yield digest, [*opening, prompts.question(item, key, choices)]
                     break
 

@@ -64,8 +64,8 @@ def judge_at(project: Project, name: str, endpoint: Endpoint) -> Judge:
 def plan_for(judge: Judge, retry: bool = False) -> Plan:
     """The judge need not be stored yet. With `retry`, an answer that could not be read counts as none."""
     plan, known, sizes = Plan(), dict[str, Said](), dict[str, int]()
-    examples = {example["digest"] for example in judge.prompt["examples"]}
-    plan.taught = {example["item"] for example in judge.prompt["examples"]}
+    examples = {example["digest"] for example in judge.llm_prompt["examples"]}
+    plan.taught = {example["item"] for example in judge.llm_prompt["examples"]}
     for batch in item_batches(judge.project.items.all()):
         stored = said_of(judge, batch) if judge.pk else {}
         for item in batch:
@@ -95,7 +95,7 @@ def preview(project: Project, name: str, llm: str, replace: bool = False, retry:
     wanted = judge_at(project, name, endpoint)
     judge = wanted if replace else storing.continued(wanted) or wanted
     plan, choices = plan_for(judge, retry), choices_of(project)
-    messages = prompts.opening(project, judge.prompt, choices)
+    messages = prompts.opening(project, judge.llm_prompt, choices)
     characters = plan.characters + len(plan.to_ask) * prompts.size_of(messages)
     for [first, *_] in list(plan.to_ask.values())[:1]:
         messages.append(prompts.question(project.items.get(pk=first.item), first.candidate, choices))

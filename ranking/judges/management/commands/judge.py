@@ -47,6 +47,7 @@ class Command(console.Command):
             job = managing.start(project, None, **asked, foreground=True)
         with console.progress_bar() as progress:
             managing.perform(job, progress)
+        assert job.result
         self.result(options, job.result, _OUTCOME.format(**job.result))
 
 
