@@ -130,6 +130,7 @@ def _read(found: Preview, project: Project, plan: Plan) -> None:
     found.labels = {sort: names.most_common() for sort, names in labels.items()}
     report.hear_readers(plan.options)
     if plan.options.update:
+        spellings.name_new_labels(report.notes)
         _compare(found, project, records)
 
 
