@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from typing import Any
 
 import yaml
 
@@ -51,7 +52,7 @@ def named(tags: Sequence[object], names: Sequence[str]) -> list[str]:
 
 def _descriptions(file: Source) -> Iterator[Source]:
     """The nearest first, and none from outside what was handed in."""
-    folder = file.path
+    folder: Any = file.path  # in a folder or in a zip, which agree on no type
     for _level in range(file.name.removeprefix(file.container).count("/") if file.container else 0):
         folder = folder.parent
         yield from (Source(folder / name, name) for name in _DESCRIPTIONS if (folder / name).is_file())
