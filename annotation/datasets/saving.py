@@ -224,11 +224,10 @@ class Saver:
         for name, given in new.answers.items():
             # Votes stay, and an export's own come back in it, moved with the text or not.
             value, member = self.rename(given), self.annotators.get(name)
-            earlier = entry.by_account.get(name) or [entry.by_import.get(str(member and member.pk))]
+            imported = entry.by_import.get(str(member and member.pk))
+            earlier = entry.by_account.get(name) or ([imported] if imported else [])
             if value in (
-                moved := [
-                    each and self.kind.editing.carry(each, old.content, new.content, True) for each in earlier
-                ]
+                moved := [self.kind.editing.carry(each, old.content, new.content, True) for each in earlier]
             ):
                 continue
             if name in entry.by_account:

@@ -49,7 +49,7 @@ class Known:
     @cached_property
     def _keys(self) -> set[str]:
         aliases = self.items.filter(masked_as__has_key="id").values_list("masked_as", flat=True)
-        return {*self.items.values_list("key", flat=True), *(each["id"] for each in aliases)}
+        return {*self.items.values_list("key", flat=True), *(each["id"] for each in aliases if each)}
 
     def __contains__(self, key: object) -> bool:
         return key in self._keys
