@@ -9,7 +9,7 @@ from annotation.core import Json
 from annotation.core.problems import Problem, located
 from annotation.core.problems import gettext_noop as _
 from annotation.core.text import normalise
-from annotation.files.edited_rows import Edits, only_edits
+from annotation.files.edited_rows import EDITED, Edits, advise_updating, noting_edits, only_edits
 from annotation.files.formats import GUESS, LIKELY, NO, SURE, Losses, Raw, ReadOptions, Writer
 from annotation.files.headers import (
     EXTRA,
@@ -120,13 +120,20 @@ class Layout:
             rows = read_rows(file, _quotes(file, options))
             lines: Iterator[Line] = islice(self._lines(rows, header, options.losses), options.most_rows)
             lines = self._only_edits(lines, options) if STAMP in header.roles else lines
-            with located(file=file.name), asking_about_quotes():
-                for number, record in self.records(lines, header, file, options):
-                    yield Raw(record, file.name, number)
+            try:
+                with located(file=file.name), asking_about_quotes():
+                    for number, record in self.records(lines, header, file, options):
+                        yield Raw(record, file.name, number)
+            except Problem as problem:
+                if EDITED in options.notes and not problem.advice:
+                    advise_updating(problem)
+                raise
 
     def _only_edits(self, lines: Iterator[Line], options: ReadOptions) -> Iterator[Line]:
-        if options.known is None or not self.edits:
+        if not self.edits or (options.update and options.known is None):
             return lines
+        if options.known is None:
+            return map(Line._make, noting_edits(lines, options.notes))
         texts = [name for name, role in self.roles.items() if role.required]
         return map(Line._make, only_edits(lines, options.known, texts, self.edits))
 
