@@ -155,11 +155,12 @@ class Card:
     def _agreement(self) -> Iterator[str]:
         figures = self.survey.figures(list(self.kind.scale), {}, {})["agreement"]
         yield "## Agreement"
-        if rows := [
+        rows: list[list[Cell | str]] = [
             [caption, Cell(f"{figures[name]:.3f}", numbers={"": figures[name]})]
             for name, caption in _FIGURES.items()
             if figures[name] is not None
-        ]:
+        ]
+        if rows:
             yield Table("agreement", "Between annotators, over all splits", ["", "Value"], rows).markdown()
         else:
             yield figures["reason"]

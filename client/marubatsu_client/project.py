@@ -187,7 +187,7 @@ class Project:
         self._connection.post(self._at("promotions"), run=int(run), force=force)
 
     @overload
-    def predict(self, data: str | Mapping[str, Any], *, run: Run | int | None = None) -> Json: ...  # type: ignore[overload-overlap]
+    def predict(self, data: str | Mapping[str, Any], *, run: Run | int | None = None) -> Json: ...
 
     @overload
     def predict(self, data: Iterable[Any], *, run: Run | int | None = None) -> Rows: ...

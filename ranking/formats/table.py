@@ -87,7 +87,7 @@ def contexts(
         _name_systems(own, name_system)
         if nameless is not None:
             _name_the_nameless(own, nameless)
-        record = envelope_of(own) | {"context": _turns(context), "candidates": _candidates(own)}
+        record: Json = envelope_of(own) | {"context": _turns(context), "candidates": _candidates(own)}
         if "id" not in record and any("system" in each for each in record["candidates"]):
             record["id"] = naming.shared_id(record["context"], group=record.get("group"))
         yield own[0].number, record
