@@ -96,4 +96,4 @@ def read_fields(sent: QueryDict, shape: type[S]) -> S:
         if sorts.get(name) is dict:
             with suppress(ValueError, TypeError, RecursionError):  # it is then refused as no object
                 values[name] = json.loads(values[name])
-    return validate(shape, values)
+    return validate(shape, values, strict=False)  # numbers and switches arrive as text

@@ -44,9 +44,9 @@ class Shape(BaseModel):
 S = TypeVar("S", bound=Shape)
 
 
-def validate(shape: type[S], raw: object) -> S:
+def validate(shape: type[S], raw: object, strict: bool | None = None) -> S:
     try:
-        return shape.model_validate(raw)
+        return shape.model_validate(raw, strict=strict)
     except ValidationError as error:
         first = error.errors()[0]
         path = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in first["loc"])

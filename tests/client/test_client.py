@@ -178,7 +178,7 @@ def test_mistakes_in_the_address_token_project_and_model_are_named(server, clien
     with pytest.raises(NotFound, match="no project “typo”"):
         client.project("typo").records()
     assert "typo" not in [each["slug"] for each in client.projects()]
-    with pytest.raises(Refused, match=r"model: .*quick"):
+    with pytest.raises(Refused, match="There is no model “quick”"):
         new(UTTERANCES).train("quick")
 
 
