@@ -73,7 +73,7 @@ def test_the_wheel_serves_and_trains_and_contacts_no_other_host(tmp_path):
         for _ in ("sections", "their pages"):
             pages = "".join(browser.get(site.url + each).text for each in tabs)
             tabs.update(re.findall(r'href="(/p/[^"]*)" aria-current', pages))
-        assert (len(projects), len(tabs) > 20) == (2, True)
+        assert (len(projects), len(tabs) > 20) == (4, True)
         files = set()
         for tab in tabs:
             page = browser.get(site.url + tab)

@@ -1,4 +1,6 @@
-"""The demo: a synthetic project of each kind, two accounts, and a first training of each in the queue."""
+"""The demo: synthetic projects, two accounts and first trainings. A kind lists its part in its `demo`."""
+
+from importlib import import_module
 
 from django.db import transaction
 from django.utils.crypto import get_random_string
@@ -7,6 +9,7 @@ from annotation.accounts.users import ensure_user
 from annotation.core.problems import Problem
 from annotation.datasets.importing import add_records
 from annotation.evaluation.experiments import queue_run
+from annotation.kinds.demo import Demo
 from annotation.kinds.protocol import TaskKind
 from annotation.projects.kinds import all_kinds
 from annotation.projects.members import add_member
@@ -20,7 +23,9 @@ _EASY_TO_READ = "abcdefghjkmnpqrstuvwxyz23456789"
 def set_up_demo() -> dict[str, str]:
     """Passwords by user name. They are new at every start, while the projects keep their work."""
     projects = [
-        Project.objects.filter(slug=kind.demo_slug).first() or _create(kind) for kind in all_kinds().values()
+        Project.objects.filter(slug=demo.slug).first() or _create(kind, demo)
+        for kind in all_kinds().values()
+        for demo in import_module(f"{kind.name}.demo").DEMOS
     ]
     passwords = {}
     for role in (Role.RESEARCHER, Role.ANNOTATOR):
@@ -37,10 +42,20 @@ def set_up_demo() -> dict[str, str]:
     return passwords
 
 
-def _create(kind: TaskKind) -> Project:
-    project = Project.objects.create(slug=kind.demo_slug, kind_name=kind.name, synthetic=True)
-    records = kind.create_demo(project)
-    project.save()
-    add_records(project, records)
-    queue_run(project, Recipe(model=next(iter(kind.models))))
+def sample_files() -> dict[str, str]:
+    """The text of each file that the tutorials use, by its name."""
+    return {
+        name: text for kind in all_kinds() for name, text in import_module(f"{kind}.demo").samples().items()
+    }
+
+
+def _create(kind: TaskKind, demo: Demo[Project]) -> Project:
+    project = Project.objects.create(
+        slug=demo.slug, name=demo.name, guideline=demo.guideline, kind_name=kind.name, synthetic=True
+    )
+    if demo.set_up:
+        demo.set_up(project)
+    add_records(project, demo.records())
+    if demo.is_trained:
+        queue_run(project, Recipe(model=next(iter(kind.models))))
     return project

@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 
 from annotation.core.tokens import tokenise
-from nlu import demo
+from nlu.demo import assistant as demo
 
 RECORDS = demo.records()
 ANSWERS = [(record["text"], answer) for record in RECORDS for answer in record.get("annotations", [])]

@@ -1,6 +1,6 @@
 from collections import Counter
 
-from ranking import demo
+from ranking.demo import chat as demo
 
 RECORDS = demo.records()
 

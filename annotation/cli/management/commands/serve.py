@@ -10,9 +10,7 @@ class Command(console.Command):
     help = "Run the web server, both workers and the predictor"
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument(
-            "--demo", action="store_true", help="add two synthetic projects and print sign-ins"
-        )
+        parser.add_argument("--demo", action="store_true", help="add synthetic projects and print sign-ins")
         parser.add_argument("--host", default=DEFAULT_HOST)
         parser.add_argument("--port", type=int, default=DEFAULT_PORT)
         parser.add_argument("--no-workers", action="store_true", help="the web server alone")
