@@ -15,7 +15,7 @@ from annotation.kinds.model_spec import Arm
 from annotation.kinds.protocol import TaskKind
 from annotation.kinds.records import Rename
 from annotation.projects.models import Project
-from nlu import demo, formats, labels
+from nlu import formats, labels
 from nlu.dictionaries.using import frozen_labels, pre_tag
 from nlu.domain import (
     analysis,
@@ -34,7 +34,6 @@ from nlu.domain.rules import Rules
 from nlu.domain.spans import as_slots, as_spans, split_at_edges, to_tags
 from nlu.domain.types import Content, Example, Label, Layout, Prediction, Tagged
 from nlu.formats import names
-from nlu.models import Intent
 
 
 class Nlu(TaskKind[Project]):
@@ -53,7 +52,6 @@ class Nlu(TaskKind[Project]):
     marking = marking
     names = names
     suggestions = assistance
-    demo_slug = demo.SLUG
     tallies = {
         "spans": _("Agreed spans"),
         "disputed_intent": _("Disputed over the intent"),
@@ -68,14 +66,6 @@ class Nlu(TaskKind[Project]):
     label_set = staticmethod(labels.label_set)
     frozen_labels = staticmethod(frozen_labels)
     pre_tag = staticmethod(pre_tag)
-
-    def create_demo(self, project: Project) -> list[Json]:
-        project.name, project.guideline = demo.NAME, demo.GUIDELINE
-        labels.add_labels(project, Intent, demo.INTENTS)
-        for name, (description, intents) in demo.SLOTS.items():
-            slot = project.slots.create(name=name, description=description)
-            slot.intents.set(project.intents.filter(name__in=intents))
-        return demo.records()
 
     def recognises(self, record: Json) -> bool:
         return "text" in record and "candidates" not in record

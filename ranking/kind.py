@@ -12,7 +12,7 @@ from annotation.kinds.judgments import Status, Verdict
 from annotation.kinds.model_spec import Arm
 from annotation.kinds.protocol import TaskKind
 from annotation.projects.models import Project
-from ranking import demo, formats
+from ranking import formats
 from ranking.domain import (
     analysis,
     assistance,
@@ -61,7 +61,6 @@ class Ranking(TaskKind[Project]):
     inference = inference
     marking = marking
     parts = parts
-    demo_slug = demo.SLUG
     tallies = {
         "scored": _("Candidates with a score"),
         "correct": _("Correct candidates"),
@@ -84,10 +83,6 @@ class Ranking(TaskKind[Project]):
     example = staticmethod(examples.example)
     report = staticmethod(paper.report)
     clean_prediction = staticmethod(predictions.clean_prediction)
-
-    def create_demo(self, project: Project) -> list[Json]:
-        project.name, project.guideline = demo.NAME, demo.GUIDELINE
-        return demo.records()
 
     def recognises(self, record: Json) -> bool:
         return "candidates" in record or ("context" in record and "text" not in record)

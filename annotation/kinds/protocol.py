@@ -32,7 +32,6 @@ class TaskKind(Protocol[Project]):
     name: str
     title: str
     summary: str
-    demo_slug: str
     rules: type
     """A dataclass of options: the project settings that only this kind has."""
     tallies: Mapping[str, str]
@@ -56,9 +55,6 @@ class TaskKind(Protocol[Project]):
     @property
     def models(self) -> Mapping[str, ModelSpec]:
         return self.inference.MODELS
-
-    def create_demo(self, project: Project) -> list[Json]:
-        """Give a saved project the demo's name, guideline and labels, and return its records."""
 
     # Records
 
