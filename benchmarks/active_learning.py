@@ -113,7 +113,7 @@ def main(arguments: list[str]) -> int:
         name = way.__name__.replace("_", " ")
         for seed in options.seeds:
             for labelled, model in way(Random(seed).sample(distinct, len(distinct)), counts, seed):
-                metrics = score_predictions(zip(test, predict(model, test), strict=True))
+                metrics: Json = {**score_predictions(zip(test, predict(model, test), strict=True))}
                 results[name, len(labelled)].append(figures := [metrics[each] for each in METRICS])
                 show(name, len(labelled), seed, figures)
                 if options.ids:

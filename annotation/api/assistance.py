@@ -96,7 +96,7 @@ def next_items(call: Call, query: NextQuery) -> Json:
     job, busy, outdated = current_choice(call.project, count)
     last = NEXT_TASK.jobs(call.project).filter(payload__count=count).last()
     return {
-        "items": list(with_ids(call.project, job.result["items"])) if job else None,
+        "items": list(with_ids(call.project, job.result["items"])) if job and job.result else None,
         "error": str(last.problem) if last and last.problem else None,
         "computed_at": job and job.finished_at,
         "busy": busy,

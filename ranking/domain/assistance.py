@@ -3,7 +3,7 @@
 It suggests no grade: a grade is an opinion, and the score needs each person's own.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import islice
 
 import numpy as np
@@ -20,7 +20,7 @@ from ranking.domain.types import (
 
 QUICK_MODEL = FAST.name
 ORDERS_BY_DEFAULT = False
-PARTS: dict[str, str] = {}
+PARTS: Mapping[str, str] = {}
 
 
 def uncertainty(prediction: Prediction) -> float:
