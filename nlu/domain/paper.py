@@ -118,7 +118,7 @@ def _key(row: Example, slot: str, name: str) -> Key:
 
 def _f1_by_name(
     test: Sequence[Example], predictions: Mapping[str, Prediction], name_of: Naming | None
-) -> dict[str, float]:
+) -> dict[str, float | None]:
     def renamed(row: Example, slots: list[Slot]) -> Label:
         return {
             "slots": [slot | {"label": name_of(row, slot["label"])} if name_of else slot for slot in slots]

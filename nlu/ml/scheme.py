@@ -29,7 +29,7 @@ def learn_labels(snapshot: SnapshotFiles) -> Json:
 def dev_score(rows: Sequence[Row], predictions: Sequence[Prediction]) -> float:
     """The mean of intent accuracy and slot F1, or whichever of them can be scored."""
     metrics = score_predictions(zip(rows, predictions, strict=True))
-    figures = [metrics[name] for name in ("intent_accuracy", "slot_f1") if metrics[name] is not None]
+    figures = [each for each in (metrics["intent_accuracy"], metrics["slot_f1"]) if each is not None]
     return sum(figures) / len(figures) if figures else 0.0
 
 

@@ -116,7 +116,7 @@ class Tagger(Network[Utterance]):
             self._levels(logits),
             strict=True,
         )
-        return [self._predict(each.row, *opinions) for each, *opinions in found]
+        return [self._predict(each.row, chances, tags, levels) for each, chances, tags, levels in found]
 
     def _predict(
         self, row: Row, intents: np.ndarray, marginals: np.ndarray, levels: list[float]
