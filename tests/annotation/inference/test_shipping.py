@@ -12,8 +12,9 @@ from annotation.inference.promoting import live_run
 from nlu import bundle as nlu_bundle
 from nlu import relabelling
 from ranking import bundle as ranking_bundle
-from tests.samples import context, span, utterance, write
+from tests.samples import context, labelled_utterances, span, utterance, with_splits, write
 from tests.stored_runs import right, stored_run
+from tests.tiny_encoder import tiny_encoder
 
 NAMES = """slot,phrase,value
 city,ヒタチノウシク,HU
@@ -71,6 +72,27 @@ def test_a_model_finds_listed_names_and_doubts_nonsense_in_every_path(
     assert nlu.kind.suggestions.suggest(predictions[1], screen)["slots"] == [span(0, 7)]
     command("threshold", "p", 1)
     assert all(each["unsure"] for each in in_every_path())
+
+
+@pytest.mark.parametrize(("model", "lacking"), [("accurate", "intent"), ("fast", "slots")])
+def test_a_project_with_one_part_has_dictionaries_and_pins(
+    model, lacking, load, train, predictor, command, browser_of, tmp_path, settings
+):
+    records = [{name: each[name] for name in each if name != lacking} for each in labelled_utterances(60)]
+    project, options = load(with_splits(records)), ["--set", "epochs=3"]
+    if model == "accurate":
+        encoder = tiny_encoder(tmp_path / "encoder", sorted(set("".join(each["text"] for each in records))))
+        settings.ENCODERS = [encoder]
+        options += ["--set", f"encoder={encoder}", "--set", "fast_epochs=1"]
+    (tmp_path / "names.csv").write_text(NAMES)
+    command("dictionary", "p", tmp_path / "names.csv")
+    text, page = "明日、ひたちのうしくまで行きたい", browser_of(project)
+    prediction = client.predict(train(model, *options), {"text": text})
+    assert ("ひたちのうしく", "city", "HU") in found(text, prediction)
+    assert ("unsure" in prediction) == (lacking != "intent")
+    page.post("/p/p/playground/", {"text": text, "pin": "answer"})
+    assert "breaks 0 and keeps 1" in page.get("/p/p/pins/").text
+    assert page.get(f"/p/p/runs/{project.runs.get().pk}/threshold/").status_code == 200
 
 
 def test_a_model_stored_without_a_threshold_predicts_as_before(nlu, train, predictor, tmp_path):
