@@ -90,6 +90,8 @@ def labelling(site, new_page):
         page.fill("#id_new_password2", PASSWORD)
         page.keyboard.press("Enter")
         page.locator(f"a[href='/p/{slug}/']").click()
+        if role == "researcher":  # who begins at the overview
+            page.goto(f"/p/{slug}/label/")
         expect(page.locator("#screen")).to_be_visible()
         page.export = lambda: site.export(slug)
         return page

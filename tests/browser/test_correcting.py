@@ -36,6 +36,7 @@ def test_a_typo_and_twenty_intents_among_2000_are_put_right_and_undone(site, dem
     page.get_by_label("Search texts and ids").fill("ほてる")
     page.get_by_role("combobox", name="Intent").select_option("Weather")
     expect(rows).to_have_count(20)
+    page.wait_for_load_state()  # the rows are there before their script
     # Two where they stand, with no wait between the keys.
     press(page, "j", "i", "h", "o", "Enter", "j", "r", "j")
     expect(rows.locator(".intent button").nth(1)).to_have_text("Hotel")

@@ -15,6 +15,7 @@ def test_an_annotator_is_asked_only_for_what_a_label_lacks(labelling):
     screen = page.url.partition("#")[0]
     page.goto(f"/p/{screen.split('/')[4]}/items/bulk/?action=ask_rest")
     page.locator("form[method=post] button.primary").click()
+    expect(page.locator(".notice.success")).to_be_visible()
     page.goto(screen)
 
     expect_item(page, "yes1")
