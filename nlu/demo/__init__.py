@@ -7,8 +7,6 @@ from nlu import labels
 from nlu.demo import assistant, log
 from nlu.models import Intent
 
-SLUG = "demo-assistant"  # TEMP
-
 
 def _define_labels(project: Project) -> None:
     labels.add_labels(project, Intent, assistant.INTENTS)

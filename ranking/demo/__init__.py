@@ -10,8 +10,6 @@ from annotation.projects.models import Project
 from ranking.demo import chat, systems
 from ranking.domain.rules import SYMBOLS
 
-SLUG = "demo-chat"  # TEMP
-
 DEMOS: list[Demo[Project]] = [
     Demo("demo-chat", "雑談の応答（デモ）", chat.GUIDELINE, chat.records, is_trained=True),
     Demo("demo-systems", "4つのシステムの比較（デモ）", systems.GUIDELINE, systems.records),

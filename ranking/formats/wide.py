@@ -16,11 +16,14 @@ from ranking.formats import naming, table
 from ranking.formats.cells import GRADE, NAMELESS, grade_of
 
 _REPLY = rf"(?i:{table.REPLY}|output|answer|出力|回答)"
-_AROUND = re.compile(rf"{_REPLY}(?:[\s_:：-]+|\s*[(（\[【])(?P<after>.+?)[)）\]】]?|(?P<before>.+?)(?:[\s_-]+|の){_REPLY}")
+_AROUND = re.compile(
+    rf"{_REPLY}(?:[\s_:：-]+|\s*[(（\[【])(?P<after>.+?)[)）\]】]?|(?P<before>.+?)(?:[\s_-]+|の){_REPLY}"
+)
 _MODEL = re.compile(
     r"gpt|claude|gemini|gemma|llama|qwen|mistral|swallow|baseline|ours|proposed|ベースライン|提案"
     r"|(system|model|prompt|システム|モデル|プロンプト|手法)([a-z]|\d+)$|\d+b$"
 )
+_SENTENCE_END = re.compile(r"([。．.！!？?]|[でま]す[ねよか]|[だよ]ね)$")
 _NO_SYSTEM = re.compile(
     r"(note|memo|comment|remark|topic|category|domain|persona|title|source|url|date|time|instruction"
     r"|knowledge|situation|system|systemprompt|label|intent|text|tag|id)s?"
@@ -34,8 +37,13 @@ def _role_by_cells(column: Column) -> str | None:
     if column.role != EXTRA or _NO_SYSTEM.fullmatch(fold(system_of(column.heading))) or _are_marks(cells):
         return None
     has_words = 2 * sum(bool(re.search(r"[^\W\d_]", cell)) for cell in cells) > len(cells)
-    is_text = median(map(len, cells)) >= 4 and 2 * len(set(cells)) > len(cells)
+    is_text = median(map(len, cells)) >= 4 and (2 * len(set(cells)) > len(cells) or _are_stock_replies(cells))
     return "system_reply" if has_words and (is_text or _is_plain(column.heading)) else None
+
+
+def _are_stock_replies(cells: list[str]) -> bool:
+    """A dull system repeats itself as a category does, but in whole sentences."""
+    return len(set(cells)) > 2 and 2 * sum(bool(_SENTENCE_END.search(cell)) for cell in cells) > len(cells)
 
 
 def _are_marks(cells: list[str]) -> bool:

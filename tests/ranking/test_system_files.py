@@ -125,3 +125,10 @@ def test_a_file_for_each_system_makes_one_item_of_a_context(command, export, tmp
     ]
     command("import", "p", *files, *files)
     assert [(each["id"], each["system"]) for each in export()[0]["candidates"]] == [("r0", "a"), ("r1", "b")]
+
+
+def test_a_system_that_repeats_a_few_replies_is_no_category(read):
+    dull, moods = ["なるほど。", "そうなんですね", "それで？"], ["ポジティブ", "ネガティブ", "ニュートラル"]
+    rows = [f"{at}番の話,{at}番ですね,{dull[at % 3]},{moods[at % 3]}\n" for at in range(12)]
+    replies = read({"s.csv": "context,proposed,dull,mood\n" + "".join(rows)})
+    assert replies[0] == {"proposed": "0番ですね", "dull": "なるほど。"}
