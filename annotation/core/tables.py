@@ -13,6 +13,13 @@ _LATEX = str.maketrans(
     | {"○": r"$\bigcirc$", "△": r"$\bigtriangleup$", "×": r"$\times$", "α": r"$\alpha$", "κ": r"$\kappa$"}
     | {"−": "$-$", "±": r"$\pm$", "→": r"$\rightarrow$", "·": r"$\cdot$", "—": "---"}
 )
+_SHRINKING = (
+    r"\providecommand{\resizebox}[3]{#3}% With graphicx, a wide table shrinks to fit.",
+    r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+)
+_PAGE_WIDTH, _WIDEST_CELL = 130, 44  # in Latin letters
+_PAGE_ROWS = 30
+_MOST_FLOATS = 10  # LaTeX stops if many wait for a place
 
 
 @dataclass(frozen=True)
@@ -75,15 +82,44 @@ class Table:
         )
 
     def latex(self) -> str:
-        """It needs no package."""
-        head, *body = (" & ".join(map(_latex, row)) + r" \\" for row in (self.columns, *self.rows))
-        alignment = "".join("r" if is_number else "l" for is_number in self.is_number)
-        lines = [
-            *[r"\begin{table}", r"\centering", rf"\caption{{{_latex(Cell(self.title))}}}"],
-            *[rf"\begin{{tabular}}{{{alignment}}}", r"\hline", head, r"\hline", *body, r"\hline"],
-            *[r"\end{tabular}", r"\end{table}"],
+        """It needs no package. A float cannot break, so a table too large for a page comes in several."""
+        widths = [
+            max(_width(str(cell)) for cell in each) for each in zip(self.columns, *self.rows, strict=True)
         ]
+        parts = [
+            (columns, self.rows[start : start + _PAGE_ROWS])
+            for columns in _abreast(widths)
+            for start in range(0, len(self.rows) or 1, _PAGE_ROWS)
+        ]
+        lines = []
+        for number, (columns, rows) in enumerate(parts, start=1):
+            title = Cell(self.title, note=f"({number}/{len(parts)})" * (len(parts) > 1))
+            head, *body = (
+                " & ".join(_latex(row[at]) for at in columns) + r" \\" for row in (self.columns, *rows)
+            )
+            alignment = "".join(
+                "r" if self.is_number[at] else "p{20em}" if widths[at] > _WIDEST_CELL else "l"
+                for at in columns
+            )
+            lines += [
+                *[r"\begin{table}", r"\centering", rf"\caption{{{_latex(title)}}}", *_SHRINKING],
+                *[rf"\begin{{tabular}}{{{alignment}}}", r"\hline", head, r"\hline", *body, r"\hline"],
+                *[r"\end{tabular}}", r"\end{table}"],
+                *[r"\clearpage"] * (number % _MOST_FLOATS == 0),
+            ]
         return "".join(f"{line}\n" for line in lines)
+
+
+def _abreast(widths: Sequence[int]) -> list[list[int]]:
+    """The columns of each part. All have the first, which names the rows."""
+    parts, used = [[0]], 0
+    for at, width in enumerate(min(each, _WIDEST_CELL) + 2 for each in widths[1:]):
+        if used + width > _PAGE_WIDTH:
+            parts.append([0])
+            used = 0
+        parts[-1].append(at + 1)
+        used += width
+    return parts
 
 
 def _markdown(cell: Cell) -> str:

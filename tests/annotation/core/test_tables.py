@@ -27,11 +27,25 @@ def test_markdown_shows_every_name_as_it_is():
 def test_latex_runs_no_command_of_a_users():
     lines = table("\\input{/x}", "[a]_b & 100%\n\n#1 ^^5c~$").latex().splitlines()
     assert lines[2] == r"\caption{R\&D}"
-    assert lines[7:9] == [
+    assert lines[9:11] == [
         r"\textbackslash{}input\{/x\} & 50.0\% {[}25.0, 75.0{]} \\",
         r"{[}a{]}\_b \& 100\% \#1 \textasciicircum{}\textasciicircum{}5c\textasciitilde{}\$"
         r" & 50.0\% {[}25.0, 75.0{]} \\",
     ]
+
+
+def test_a_table_too_large_for_a_page_comes_in_parts_that_hold_every_cell_once():
+    names = [f"天気を尋ねる{at}" for at in range(40)]
+    rows = [[name, *(f"{row}-{column}" for column in range(40))] for row, name in enumerate(names)]
+    parts = Table("t", "T", ["", *names], rows).latex().split(r"\begin{table}")[1:]
+    found = []
+    for number, part in enumerate(parts, start=1):
+        head, *body = (line.removesuffix(r" \\").split(" & ") for line in part.splitlines() if " & " in line)
+        assert f"T ({number}/{len(parts)})" in part and len(body) <= 30 and len(head) <= 10
+        found += [(row[0], *pair) for row in body for pair in zip(head[1:], row[1:], strict=True)]
+    assert sorted(found) == sorted(
+        (row[0], *pair) for row in rows for pair in zip(names, row[1:], strict=True)
+    )
 
 
 def test_a_terminal_gets_aligned_columns_and_no_escape_codes():
