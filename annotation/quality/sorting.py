@@ -20,7 +20,7 @@ def listed(project: Project, wanted: ItemFilter) -> QuerySet[Item]:
     if wanted.sort:
         return items.order_by(_ORDERS[wanted.sort], "pk")
     if wanted.similar:  # copies come last, or one common text would fill the page
-        return items.order_by(IsNull(F("copy_of"), False).asc(), "remoteness", "pk")
+        return items.order_by(IsNull(F("copy_of"), False).asc(), F("remoteness"), "pk")
     if wanted.doubted:
         strongest = wanted.doubts().filter(item=OuterRef("pk")).order_by("-confidence")
         return items.order_by(Subquery(strongest.values("confidence")[:1]).desc(), "pk")

@@ -85,7 +85,7 @@ def _people_missing(project: Project, able: set[int]) -> int:
     line = project.assignments.filter(state=SeatState.OPEN).order_by("unstarted", "priority", "item")
     seats = Assignment.objects.filter(item__in=line.values("item")[:1])
     members = list(seats.exclude(state=SeatState.EXPIRED).values_list("member", flat=True))
-    return max(0, members.count(None) - len(able - set(members)))
+    return max(0, sum(member is None for member in members) - len(able - set(members)))
 
 
 def _modelling(project: Project, splits: Mapping[str, Counts]) -> Iterator[Step]:
