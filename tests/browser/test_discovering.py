@@ -24,7 +24,7 @@ def test_raw_lines_are_grouped_named_and_searched(site, demo_page):
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
     page.get_by_label("Intent").fill("天気")
     page.keyboard.press("Enter")
-    expect(page.get_by_role("status")).to_contain_text("7 items were changed.")
+    expect(page.locator(".notice.success")).to_contain_text("7 items were changed.")
     expect(lines).to_have_count(len(MUSIC))
     assert [record.get("intent") for record in site.export("raw")].count("天気") == 7
 

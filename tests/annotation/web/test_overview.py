@@ -33,7 +33,7 @@ def steps(browser_of):
 
 def test_the_steps_of_labelling(load, steps, annotator):
     project = load(WAITING, "--overlap", 3)
-    assert steps(project) == ["labels"]
+    assert steps(project) == ["discover", "labels"]
     load(list(labelled_utterances(12)))
     assert steps(project) == ["invite", "label"]
     people = [annotator(project, name) for name in "ab"]
