@@ -45,9 +45,9 @@ def _systems(board: Board) -> Table:
 
     counts = [_("Replies"), *[_("Labelled")] * bool(board["judge"])]
     columns = [_("System"), *counts, _("Mean score"), "○", "△", "×"]
-    return Table(
-        "systems", _titled(_("Systems with 95% intervals"), board), columns, list(map(row, board["systems"]))
-    )
+    # xgettext:no-python-format
+    title = _("Systems with 95% intervals")
+    return Table("systems", _titled(title, board), columns, list(map(row, board["systems"])))
 
 
 def _pairs(board: Board, address_of: Callable[[Pair], str]) -> Table:
