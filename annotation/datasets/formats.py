@@ -24,7 +24,7 @@ class _Native:
     def fit(self, file: Source, options: ReadOptions) -> int:
         if file.suffix in _RECORDS or first_keys(file) & {"text", "candidates"}:
             return LIKELY
-        is_json = file.head.lstrip().startswith(("{", "["))
+        is_json = file.head.lstrip().startswith(("{", "[")) and not file.head.startswith("[LINE]")
         return LAST_RESORT if not file.container and (is_json or not file.head.strip()) else NO
 
     def read(self, files: Sequence[Source], options: ReadOptions) -> Iterator[Raw]:
