@@ -57,8 +57,9 @@ def updated(stored: Graded, said: Graded, unnamed: Collection[int]) -> Graded:
     free = (key for number in count(len(known)) if (key := f"r{number}") not in taken)
     whole: list[Candidate] = []
     for each in given:
-        if own := ids.get(each["id"]):
-            known[own] = known[own] | each | {"id": own}
+        if each["id"] in ids:
+            key = ids[each["id"]]
+            known[key] = known[key] | each | {"id": key}
         else:
             key = ids[each["id"]] = next(free) if each["id"] in known else each["id"]
         whole.append(known.get(key) or each | {"id": key})

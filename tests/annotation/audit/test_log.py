@@ -70,6 +70,12 @@ WAYS = {
         "delete runs/{first}/",
         "runs p --delete {first}",
     ),
+    "threshold": (
+        Action.SET_THRESHOLD,
+        "post p/p/runs/{first}/threshold/ threshold=1",
+        "put runs/{first}/threshold/ threshold=1",
+        "threshold p 1 --run {first}",
+    ),
     "delete vectors": (
         Action.DELETE_VECTORS,
         "post p/p/vectors/{vectors}/delete/",
@@ -182,7 +188,9 @@ def test_a_backup_and_its_restoring_are_logged(transactional_db, load, command, 
 
 
 def test_every_action_is_tried():
-    assert {action for action, *_ in WAYS.values()} == set(Action) - {Action.BACK_UP, Action.RESTORE_BACKUP}
+    """A backup's are tried above, and a judge's with the judges."""
+    others = {Action.BACK_UP, Action.RESTORE_BACKUP, Action.SEND_TO_JUDGE, Action.DELETE_JUDGE}
+    assert {action for action, *_ in WAYS.values()} == set(Action) - others
 
 
 def test_no_view_or_command_writes_the_log():

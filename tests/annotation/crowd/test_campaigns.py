@@ -133,7 +133,7 @@ def test_a_workers_answer_makes_no_more_than_its_queries(campaign_of, django_ass
 
 
 def test_adaptive_overlap_is_projected_at_the_full_overlap(campaign_of, command):
-    campaign = campaign_of([utterance(f"u{number}", split="train") for number in range(10)])
+    campaign = campaign_of([utterance(f"u{n}", f"天気{n}", split="train") for n in range(10)])
     command("project", "p", "--set=overlap=5", "--set=adaptive=true")
     campaign.project.refresh_from_db()
     assert paying.project_cost(campaign, []).total == 250

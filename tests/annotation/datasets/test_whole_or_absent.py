@@ -229,7 +229,8 @@ def test_imports_are_undone_from_the_last_if_they_share_items(project, load, com
 
 @pytest.mark.django_db(transaction=True)
 def test_case_16_five_people_label_during_an_import_and_get_its_rows_only_once_it_is_whole(load, annotator):
-    project = load([utterance("seed", **ANSWER), *(utterance(f"old{n}") for n in range(3))], "--overlap", 5)
+    old = [utterance(f"old{n}", f"札幌の天気{n}") for n in range(3)]
+    project = load([utterance("seed", **ANSWER), *old], "--overlap", 5)
     people, given = [annotator(project, name) for name in "abcde"], []
 
     def label(person):
@@ -246,7 +247,7 @@ def test_case_16_five_people_label_during_an_import_and_get_its_rows_only_once_i
                 given[:] = [each for results in given for each in results]
 
     with ThreadPoolExecutor(5) as pool:
-        run(project, (utterance(f"new{number}") for number in range(80)), watch)
+        run(project, (utterance(f"new{n}", f"札幌の雨{n}") for n in range(80)), watch)
         assert set(given) == {None, *((f"old{n}", 200) for n in range(3))}
         # Not all get the first, since a claim passes over an item that another is taking.
         assert [(key[:3], status) for key, status in pool.map(label, people)] == [("new", 200)] * 5

@@ -1,6 +1,7 @@
 """Figures from before a change are marked, and renewed."""
 
 import json
+import re
 from datetime import timedelta
 
 import pytest
@@ -45,7 +46,8 @@ def test_after_an_import_they_are_marked_until_the_new_ones_are_there(
     def look():
         reply = script.get(f"/api/v1/projects/p/{api}").json()
         text = client.get(f"/p/p/{page}").text
-        return reply["outdated"], MARK in text, reply["busy"], "data-refresh" in text
+        polled = set(re.findall(r'data-live="(\w*)"[^>]*data-refresh', text)) - {"quiet"}  # which never rests
+        return reply["outdated"], MARK in text, reply["busy"], bool(polled)
 
     assert look() == (False, False, True, True)
     work(project)

@@ -70,11 +70,11 @@ def test_an_answer_that_is_set_aside_does_not_count(item, state):
 def test_a_rules_label_never_passes_for_a_reviewers_or_an_imported_one(item):
     score(item.project)
     Decision.objects.create(item=item, value=TRAVEL, source=SourceType.RULE, source_name="旅")
-    reviewing.withdraw(item)
-    assert Decision.objects.get(item=item).source == SourceType.RULE
     assert list(reviewing.waiting_for_review(item.project)) == [item]
     reviewing.decide(item, item.reviewer, WEATHER)
     assert Decision.objects.values_list("source", "source_name").get(item=item) == ("person", "")
     assert not reviewing.waiting_for_review(item.project)
+    reviewing.withdraw(item)
+    assert not Decision.objects.filter(item=item).exists()
     reviewing.withdraw(item)
     assert not Decision.objects.filter(item=item).exists()

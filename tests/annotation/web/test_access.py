@@ -16,7 +16,7 @@ EXPECTED = [
     ),
     (SIGNED_IN, "home change-password tokens token api-manual api-schema api-tokens api-token api-projects"),
     (SIGNED_IN, "deleted-project api-deleted api-restore api-purge"),  # each finds only one's own
-    ({"researcher", "other researcher"}, "new-project status audit api-status api-audit"),
+    ({"researcher", "other researcher"}, "new-project status audit api-status api-audit api-recognise"),
     (set(), "accounts"),
     ({"crowd worker"}, "api-assignment api-answer api-skip api-flag"),  # it is theirs
     (
@@ -140,7 +140,7 @@ def test_every_page_opens_in_japanese(project, browser_of):
     for name, address in addresses(project).items():
         reply = client.get(address, headers={"Accept-Language": "ja"}, follow=True)
         if (
-            name != "api-manual"
+            name not in ("api-manual", "item-row")  # another tool's page, and a part of one
             and reply.get("Content-Type", "").startswith("text/html")
             and reply.status_code == 200
         ):

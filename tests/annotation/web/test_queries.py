@@ -102,13 +102,17 @@ def test_no_page_makes_more_than_its_queries(kind, size, load, browser_of, tmp_p
             reply, count = queries_of(lambda address=address: client.get(address))
             if reply.status_code == 200 and count > MOST.get(name, 0):
                 over[name] = count
-    assert over == {}
+    assert not over, str(over)
 
 
 @pytest.mark.parametrize("kind", ["ranking", "nlu"])
 def test_an_answer_with_the_next_item_makes_no_more_than_its_queries(kind, load, annotator):
     seed = utterance("seed", intent="A", slots=[span(0, 2)])
-    records = [seed, *map(utterance, "abc")] if kind == "nlu" else [context(key, 1) for key in "abc"]
+    records = (
+        [seed, *(utterance(key, key) for key in "abc")]
+        if kind == "nlu"
+        else [context(key, 1) for key in "abc"]
+    )
     a = annotator(load(records, "--split", "train"), "a")
     work = a.work()
     reply, count = queries_of(

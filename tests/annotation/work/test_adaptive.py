@@ -15,6 +15,7 @@ from annotation.quality import tasks
 from annotation.quality.statistics import STATISTICS_TASK
 from annotation.training.snapshots import _tokenised_rows
 from annotation.work import seats
+from annotation.work.models import Answer
 from annotation.work.rejecting import set_rejected
 from nlu.domain import consensus as nlu
 from ranking.domain import consensus as ranking
@@ -184,8 +185,9 @@ def test_counting_seats_reads_no_answers_where_they_cannot_matter(load, spend, d
     project = load([context(candidates=1)])
     spend(project, "O")
     item = project.items.get()
-    with django_assert_num_queries(2):
+    with django_assert_num_queries(6) as made:
         seats.reconcile(project, [item.pk])
+    assert not any(Answer._meta.db_table in each["sql"] for each in made)
 
 
 def judged(content, answers):
