@@ -12,15 +12,20 @@ ROOT = Path(__file__).parent.parent
 CATALOGUE = "annotation/locale/ja/LC_MESSAGES/django"
 
 
+def translations(catalogue):
+    """Japanese has one plural form."""
+    return {(each.msgctxt, each.msgid): each.msgstr or each.msgstr_plural.get(0) for each in catalogue}
+
+
 def test_every_text_has_a_compiled_japanese_translation(tmp_path):
     for folder in ("annotation", "ranking", "nlu", "templates"):
         shutil.copytree(ROOT / folder, tmp_path / folder, ignore=shutil.ignore_patterns("__pycache__"))
     subprocess.run(
         [sys.executable, ROOT / "tools/messages.py"], cwd=tmp_path, check=True, capture_output=True
     )
-    wanted = {entry.msgid: entry.msgstr for entry in polib.pofile(tmp_path / f"{CATALOGUE}.po")}
+    wanted = translations(polib.pofile(tmp_path / f"{CATALOGUE}.po"))
     assert [text for text, japanese in wanted.items() if not japanese] == []
-    assert {entry.msgid: entry.msgstr for entry in polib.mofile(str(ROOT / f"{CATALOGUE}.mo"))} == wanted
+    assert translations(polib.mofile(str(ROOT / f"{CATALOGUE}.mo"))) == wanted
 
 
 def test_the_migrations_match_the_models(db):

@@ -46,7 +46,7 @@ class Passed(NamedTuple):
     reason: str
 
 
-ALREADY = Passed(_("They are like that already."))
+ALREADY = Passed(_("They are already in that state."))
 
 Outcomes = Mapping[int, State | Passed]
 

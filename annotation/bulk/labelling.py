@@ -17,7 +17,7 @@ HELD_OUT = Passed(
     _("They are in dev or test, where a person must look at each item. Tick them to label them.")
 )
 HELD_OUT_FROM_MODELS = Passed(_("They are in dev or test, where no label may come from a model."))
-GOLD = Passed(_("They are gold, by which people are judged. Tick them to label them."))
+GOLD = Passed(_("They are gold items, which are used to check annotators. To relabel them, tick each one."))
 WITHDRAWN = Passed(_("They are withdrawn."))
 CORRECTED = Passed(_("Someone corrected them meanwhile."))
 

@@ -95,12 +95,16 @@ def gold_warnings(project: Project, hidden: Exposure | None = None) -> list[str]
     needed = project.gold_rules.min_judgments
     found = []
     if 0 < (count := judgments_in(project, Use.TEST)) < needed:
-        warning = _("The test makes {count} judgments, and no one fails on fewer than {needed}.")
+        warning = _(
+            "The qualification test checks only {count} judgments. No one can fail it, since that "
+            "takes at least {needed}."
+        )
         found.append(warning.format(count=count, needed=needed))
     count = judgments_in(project, Use.HIDDEN) if hidden is None else int(hidden.judgments)
     if count < needed:
         warning = _(
-            "Hidden gold makes about {count} judgments a person, and no one is paused on fewer than {needed}."
+            "Hidden gold checks only about {count} judgments a person. No one can be paused, since "
+            "that takes at least {needed}."
         )
         found.append(warning.format(count=count, needed=needed))
     return found + (blind_spots(project) if hidden is None else blind_spots(project, hidden.items))

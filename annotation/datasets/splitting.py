@@ -48,7 +48,7 @@ def deal_again(project: Project, by: User | None = None) -> None:
     """Give the current shares to the items that were split by hash."""
     with changing(project):
         if not can_deal_again(project):
-            problem = Problem("A model has seen these splits, so they cannot be dealt again.")
+            problem = Problem("A model has been trained on these splits, so the items cannot be split again.")
             raise problem.at(field="deal_again")
         start(project, Dealing, Shares(dev=project.dev_share, test=project.test_share), by)
 

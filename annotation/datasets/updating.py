@@ -29,8 +29,7 @@ _DOUBTED = _(
 )
 _MOVED_ON = _("Changed in the project since the export. The sheet has no edit there, so they stay: {names}.")
 _NOT_FINAL = _(
-    "Labels beside votes that differ from the agreed one. They were not taken, since “final” is not true: "
-    "{names}."
+    "These labels differ from the result of the votes, and were ignored because “final” is not true: {names}."
 )
 _VOTE = _(
     "A vote cannot be edited. To overrule it, edit the agreed label, or add a row with the label and no "

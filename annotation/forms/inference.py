@@ -32,5 +32,8 @@ class ThresholdForm(forms.Form):
         label=_("Unsure below"),
         min_value=0,
         max_value=1,
-        help_text=_("A chance from 0, which is never, to 1. A click on a point of the chart fills it in."),
+        help_text=_(
+            "A probability from 0 to 1. At 0, no prediction is unsure. Click a point of the chart to "
+            "fill it in."
+        ),
     )

@@ -37,14 +37,17 @@ class CrowdRules:
     reliable_from: float = option(
         0.5,
         _("Reliable from"),
-        help=_("With adaptive overlap: the reliability that the Quality page must show for a person."),
+        help=_(
+            "With adaptive overlap: a person counts as reliable from this reliability, as shown under"
+            " Quality."
+        ),
         low=0,
         high=1,
     )
     train_by_reliability: bool = option(
         False,
         _("Weigh annotators by reliability when training"),
-        help=_("Dev and test labels stay plain, so that runs can still be compared."),
+        help=_("Dev and test labels stay unweighted, so that runs can still be compared."),
     )
 
     def adapts(self, judgments: Judgments) -> bool:

@@ -94,7 +94,13 @@ class GoldRules:
     )
     bar: int = option(70, _("Accuracy needed (%)"), low=0, high=100)
     min_judgments: int = option(
-        10, _("Judgments needed"), help=_("With fewer, no one fails."), low=10, high=1000
+        10,
+        _("Judgments needed"),
+        help=_(
+            "No one fails or is paused until this many of their judgments have been checked against gold."
+        ),
+        low=10,
+        high=1000,
     )
     strict: bool = option(
         False,

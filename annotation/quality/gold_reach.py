@@ -27,7 +27,8 @@ def blind_spots(project: Project, hidden_items: float = MOST_READ) -> list[str]:
         use=Use.TEST, item__withdrawn=False, item__privacy=Privacy.SUSPECT
     ).count():
         warning = _(
-            "Test items held for personal details: {count}. No worker gets past the test until you choose."
+            "Qualification test items that may hold personal details: {count}. No worker can finish "
+            "the test until you deal with them under Personal details."
         )
         found.append(warning.format(count=held))
     if passing := constants_that_pass(project, ceil(hidden_items)):

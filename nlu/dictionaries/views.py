@@ -76,7 +76,9 @@ def _tell(request: ProjectRequest, added: storing.Added) -> None:
     if added["new_slots"]:
         messages.warning(request, _("New slots: {names}.").format(names=", ".join(added["new_slots"])))
     if clashes := added["other_values"]:
-        said = _("Listed again with another value, so the first one stands: {count}, such as {names}.")
+        said = _(
+            "Phrases listed twice with different values, which keep the first: {count}, such as {names}."
+        )
         messages.warning(request, said.format(count=len(clashes), names=", ".join(clashes[:NAMED])))
 
 

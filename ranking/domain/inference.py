@@ -43,7 +43,7 @@ def chance(prediction: Prediction) -> float | None:
 def compose(turns: Sequence[str], training: Iterable[Content]) -> Content:
     replies = shortlist(turns, training)
     if not replies:
-        raise Problem("The training items hold no candidate that has not been said yet.")
+        raise Problem("Every candidate reply of the training items has already been used in this chat.")
     speakers = ([USER, SYSTEM] * len(turns))[: len(turns)][::-1]
     return {
         "context": [{"speaker": who, "text": text} for who, text in zip(speakers, turns, strict=True)],

@@ -17,7 +17,11 @@ class _Grading:
     weight_t: float = option(-5.0, _("Weight of △"), low=-1000, high=1000)
     weight_x: float = option(-10.0, _("Weight of ×"), low=-1000, high=1000)
     threshold: float = option(
-        50.0, _("Correct from (% ○)"), help=_("A candidate is correct from this share of ○."), low=1, high=100
+        50.0,
+        _("Correct from (% ○)"),
+        help=_("A candidate is correct if at least this share of its votes is ○."),
+        low=1,
+        high=100,
     )
     min_votes: int = option(
         3,
@@ -41,8 +45,8 @@ class _Grading:
         100,
         _("Contexts with full votes (%)"),
         help=_(
-            "Below 100, only this random share of the contexts goes to all the people per item. "
-            "The others get one vote, which gives a score. Try 10 to compare systems for less."
+            "Only this share of the contexts, drawn at random, goes to the full number of annotators."
+            " The others are scored from one vote. Try 10 to compare systems more cheaply."
         ),
         low=0,
         high=100,

@@ -47,8 +47,8 @@ def warnings(reading: Reading, systems: list[System], pairs: list[Pair]) -> Iter
         )
     if (count := reading.counts["picked"]) and reading.replies.judge is not None:
         yield Problem(
-            "Replies whose votes are left out because a model or a filter picked them: {count}. If many were "
-            "picked before the random order reached them, the random part is less typical too.",
+            "Replies whose votes are left out because a model or a filter chose them for grading: "
+            "{count}. If these are many, the remaining sample may be biased too.",
             count=count,
         )
     elif count:
@@ -87,11 +87,13 @@ def about_judge(
 ) -> Iterator[Problem]:
     if has_imported:
         yield Problem(
-            "Imported votes and labels are taken as a random part of the replies. If someone chose which "
-            "replies to grade, these estimates may be off."
+            "Imported votes and labels are treated as a random sample of the replies. If someone "
+            "chose which replies to grade, these estimates may be off."
         )
     if is_taught:
-        yield Problem("The judge's grades are not used where it was trained or prompted with people's.")
+        yield Problem(
+            "The judge's grades are not used for items that were in its training data or its prompt."
+        )
     total = len(reading.replies.system)
     if reading.counts["judged"] < total:
         yield Problem(

@@ -12,7 +12,10 @@ ERROR_TYPES = {
     "semantic-error": (_("Makes no sense"), _("The grammar is right, but the words do not go together.")),
     "wrong-information": (_("Wrong facts"), _("It states something that is plainly untrue.")),
     "ignore-question": (_("Ignores a question"), _("The user asked something, and gets no answer.")),
-    "ignore-request": (_("Ignores a request"), _("The user asked for something to be done, in vain.")),
+    "ignore-request": (
+        _("Ignores a request"),
+        _("The user asked for something to be done, and the reply does not address it."),
+    ),
     "ignore-proposal": (_("Ignores a proposal"), _("An offer or invitation gets neither a yes nor a no.")),
     "ignore-greeting": (_("Ignores a greeting"), _("A hello or goodbye is not returned.")),
     "ignore-expectation": (

@@ -174,7 +174,7 @@ def test_a_good_judge_narrows_the_intervals_and_a_flattering_one_does_not_move_t
         )
         assert sum(each[share]["value"] for share in ("circle", "triangle", "cross")) == approx(1)
         assert by_name(flattered)[name]["score"] == alone["score"]
-    assert "taken as a random part" in aided["notes"][0]
+    assert "treated as a random sample" in aided["notes"][0]
     assert flattered["pairs"] == plain["pairs"] != aided["pairs"]
     with pytest.raises(CommandError, match="flatterer, good"):
         board("--judge", "other")
@@ -198,7 +198,7 @@ def test_picked_votes_never_correct_a_judge(load, board, judge):
     load(partly_voted([dict.fromkeys(each, "X") for each in grades], 60)[45:])
     project.assignments.filter(item__key__in=[f"c{at}" for at in range(45, 60)]).update(priority=-1)
     assert board("--judge", "j")["systems"] == before["systems"]
-    assert "picked them: 45." in board("--judge", "j")["warnings"][0]
+    assert "chose them for grading: 45." in board("--judge", "j")["warnings"][0]
     assert "picked them, and so may not be typical: 45." in board()["warnings"][0]
 
 

@@ -23,7 +23,9 @@ class FastParams:
         low=0,
         high=0.9,
     )
-    size: int = option(256, _("Vector size"), help=_("Little data gets narrower vectors."), low=2, high=2000)
+    size: int = option(
+        256, _("Vector size"), help=_("With little data, a smaller size is used."), low=2, high=2000
+    )
     max_grams: int = option(
         150_000, _("N-grams"), help=_("The most frequent n-grams are kept."), low=1, high=5_000_000
     )

@@ -247,7 +247,7 @@ def test_a_test_item_that_is_held_back_is_waited_for(project_with, annotator):
     member, held = annotator(project, "hired").member, project.items.filter(key="test0")
     held.update(privacy="suspect")
     assert (claim(member, True), member.standing) == (None, "new")
-    assert "held for personal details: 1" in blind_spots(project)[0]
+    assert "may hold personal details: 1" in blind_spots(project)[0]
     held.update(privacy="allowed")
     assert claim(member, True).gold_use == "test"
 
