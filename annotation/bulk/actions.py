@@ -23,13 +23,15 @@ from annotation.work.models import Assignment, SeatState
 from annotation.work.parts import counted_apart, overlap_of
 from annotation.work.seats import answers_so_far
 
-UNSEEN_IN_GROUP = Passed(_("Their group has a label from a filter or a model, which belongs in train."))
+UNSEEN_IN_GROUP = Passed(
+    _("Another item of their group was labelled in bulk or by a model, and such labels must stay in train.")
+)
 LEFT_OUT = Passed(_("They were left out for a personal detail. Bring them back under Personal details."))
 NOT_AGREED = Passed(_("They have no agreed or final label yet."))
-UNSEEN = Passed(_("Their label comes from a filter or a model."))
+UNSEEN = Passed(_("They were labelled in bulk or by a model, so no one has checked their label."))
 SETTLED = Passed(_("They have a final label, or are gold or withdrawn, so they take no votes."))
-AT_MOST = Passed(_("They are asked of as many people as an item can be."))
-NOTHING_MISSING = Passed(_("Their label lacks no part, or they are waiting for annotators already."))
+AT_MOST = Passed(_("They already go to the largest number of annotators that is allowed."))
+NOTHING_MISSING = Passed(_("They have both an intent and slots, or are already waiting for annotators."))
 NO_SEAT = Passed(_("They need no more answers."))
 
 
@@ -40,7 +42,10 @@ def offered(project: Project, member: Member) -> list[tuple[str, str]]:
 
 class Move(Action):
     key, title, caption = "move", _("Move to a split"), _("Moving to a split")
-    explanation = _("A group moves whole. A model is never measured on an item that it was trained on.")
+    explanation = _(
+        "Items of one group, such as one dialogue, move together. A model is never measured on an"
+        " item that it was trained on."
+    )
     asks_for = ("split",)
 
     def reach(self, found: QuerySet[Item]) -> QuerySet[Item]:
@@ -128,7 +133,7 @@ class _Picking(Action):
 class MoreVotes(_Picking):
     key, title, caption = "more_votes", _("Ask for more votes"), _("Asking for more votes")
     explanation = _(
-        "Each item goes to so many further people, ahead of others. It keeps its label meanwhile."
+        "Each item goes to this many more annotators, before other items do. It keeps its label meanwhile."
     )
     asks_for = ("votes",)
 

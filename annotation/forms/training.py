@@ -15,7 +15,7 @@ from annotation.training.vectors import require_free_name, vectors_for
 
 
 def _vectors_field(project: Project) -> forms.Field:
-    without = _("Default: general ones for Japanese, else from the training text")
+    without = _("Default: built-in vectors for Japanese, otherwise learnt from the training text")
     return forms.ModelChoiceField(
         vectors_for(project), label=_("Word vectors"), required=False, empty_label=without
     )

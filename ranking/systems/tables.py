@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from django.utils.translation import gettext as _
+from django.utils.translation import pgettext
 
 from annotation.core.tables import Cell, Row, Table
 from annotation.results.cells import count_cell, interval_cell
@@ -66,7 +67,7 @@ def _pairs(board: Board, address_of: Callable[[Pair], str]) -> Table:
         ]
 
     columns = ["A", "B", _("Shared contexts"), "A − B", _("p, corrected"), _("Verdict")]
-    return Table("pairs", _titled(_("Every two systems"), board), columns, list(map(row, board["pairs"])))
+    return Table("pairs", _titled(_("Pairwise comparisons"), board), columns, list(map(row, board["pairs"])))
 
 
 def _slices(board: Board) -> Table:
@@ -89,7 +90,7 @@ def _method(board: Board) -> Table:
     rows: list[Row] = [
         [caption, count_cell(count)]
         for caption, count in {
-            _("Systems"): len(systems),
+            pgettext("how many", "Systems"): len(systems),
             _("Contexts"): board["contexts"],
             _("Dialogues"): board["dialogues"],
             _("Replies"): sum(each["written"] for each in systems),
