@@ -36,7 +36,7 @@ def averaging(default: bool) -> bool:
 
 
 def vector_size(default: int) -> int:
-    explained = _("General and named word vectors bring their own size.")
+    explained = _("Ignored with built-in or chosen word vectors, which have their own size.")
     return option(default, _("Word vector size"), help=explained, low=2, high=2000)
 
 

@@ -72,7 +72,7 @@ class AccurateParams(_Scheduled):
     learning_rate: float = option(
         0.0,
         _("Learning rate"),
-        help=_("That of the encoder. Zero takes one that suits its size."),
+        help=_("The encoder's learning rate. At 0, one is chosen to suit its size."),
         low=0,
         high=1,
     )

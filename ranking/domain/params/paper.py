@@ -114,7 +114,11 @@ class ListNetParams:
     max_turns: int = shared.max_turns(5)
     max_words: int = shared.max_words(50)
     hash_bits: int = option(
-        22, _("Hash bits"), help=_("Word pairs share two to this power of weights."), low=8, high=26
+        22,
+        _("Hash bits"),
+        help=_("Word pairs are hashed into 2 to the power of this many weights."),
+        low=8,
+        high=26,
     )
 
 
