@@ -23,7 +23,7 @@ from annotation.datasets.updating import Update, Updates
 from annotation.db.bulk import insert
 from annotation.files.edited_rows import advise_updating
 from annotation.kinds.judgments import Judgments
-from annotation.kinds.records import Content
+from annotation.kinds.records import Content, Final
 from annotation.privacy.screening import screen
 from annotation.projects.models import HIDDEN, Import, Item, Member, SourceType
 from annotation.quality.copies import NamedCopies
@@ -56,7 +56,7 @@ class _Entry:
     item: Item
     by_import: dict[str, Json] = field(default_factory=dict)
     by_account: dict[str, list[Json]] = field(default_factory=lambda: defaultdict(list))
-    final: Json | None = None
+    final: Final | None = None
     overruled: Json | None = None
     new_answers: dict[str, Json] = field(default_factory=dict)
     new_final: Json | None = None

@@ -48,7 +48,7 @@ class Veil:
 
     def example(self, row: Example) -> Example:
         shown = self.texts(row)
-        tokenised = self.project.kind.model_input(shown) if shown != row else {}
+        tokenised = self.project.kind.inference.model_input(shown) if shown != row else {}
         if self.choices.hidden and (group := row.get("group")):  # a hash of a text, or of a name
             shown = shown | {"group": aliases_of(self.project, [group])[group]}
         return self.record(shown | tokenised) | {"id": self.id(row["id"])}

@@ -1,6 +1,6 @@
 """Telling whether a reviewer knew of the final label that they replace."""
 
-from annotation.core import Json
+from annotation.kinds.records import Final, Layout
 from annotation.projects.models import Item
 from annotation.quality.models import Decision
 
@@ -10,7 +10,7 @@ def final_revision(item: Item) -> int:
     return decision.revision if decision else 0
 
 
-def saved_final(item: Item, layout: Json) -> Json:
+def saved_final(item: Item, layout: Layout) -> Final:
     """The final label as an `answer` in this layout, and its `revision`."""
     kind, decision = item.project.kind, Decision.objects.filter(item=item).first()
     if decision is None:

@@ -16,7 +16,9 @@ def predict(run: Run, contents: Iterable[Content], progress: Progress) -> list[P
     kind = run.project.kind
     with storage.scratch() as folder:
         inputs, outputs = folder / "input.jsonl", folder / "output.jsonl"
-        write_jsonl(inputs, ({"id": content["id"], **kind.model_input(content)} for content in contents))
+        write_jsonl(
+            inputs, ({"id": content["id"], **kind.inference.model_input(content)} for content in contents)
+        )
         model = storage.fetch_folder(f"{run.folder}/model", folder / "model")
         request: PredictRequest = {
             "action": "predict",

@@ -28,4 +28,4 @@ def _distinct(project: Project, labelled: set[str]) -> Iterator[Row]:
     for digest, content in short.order_by("text_digest").values_list("text_digest", "content").iterator():
         if digest not in taken:
             taken.add(digest)
-            yield {"id": digest, **project.kind.model_input(content)}
+            yield {"id": digest, **project.kind.inference.model_input(content)}

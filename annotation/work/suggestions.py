@@ -5,6 +5,7 @@ import hashlib
 from annotation.core import Json
 from annotation.core.problems import Problem
 from annotation.core.splits import TRAIN
+from annotation.kinds.records import Answer, Content, Layout
 from annotation.projects.models import Project
 from annotation.work.models import Assignment
 
@@ -24,7 +25,7 @@ def attach(seat: Assignment, suggested: Json | None) -> None:
         seat.saw_suggestion = not is_withheld(item.pk)
 
 
-def _as_valid(project: Project, content: Json, layout: Json, value: Json) -> Json | None:
+def _as_valid(project: Project, content: Content, layout: Layout, value: Answer) -> Answer | None:
     """The labels may have changed since a worker made it, and Enter must never be refused."""
     shown = project.kind.present_answer(layout, value)
     try:

@@ -3,6 +3,7 @@
 from annotation.core import Json
 from annotation.kinds.records import Rename
 from nlu.domain.tagging import renamed
+from nlu.domain.types import Prediction
 
 
 def new_names(config: Json, current_names: Rename) -> Json:
@@ -14,5 +15,5 @@ def new_names(config: Json, current_names: Rename) -> Json:
     }
 
 
-def with_names(prediction: Json, names: Json) -> Json:
+def with_names(prediction: Prediction, names: Json) -> Prediction:
     return renamed(prediction, names["intents"], names["slots"])

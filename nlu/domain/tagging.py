@@ -1,7 +1,7 @@
 """What makes a tagger's answer valid under a project's labels."""
 
 from collections.abc import Mapping
-from typing import cast
+from typing import Any, cast
 
 from annotation.core import Json
 from annotation.core.problems import Problem, located
@@ -34,7 +34,7 @@ def check_answer(answer: Label, label_set: Json, may_be_partial: bool = False) -
     return answer
 
 
-def renamed(label: Json, intents: Mapping[str, str], slots: Mapping[str, str]) -> Json:
+def renamed(label: Any, intents: Mapping[str, str], slots: Mapping[str, str]) -> Any:
     """Anything that has `intent` or `slots`, under the new names."""
     changed = dict(label)
     if label.get("intent") in intents:

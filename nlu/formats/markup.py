@@ -10,6 +10,7 @@ from annotation.core.problems import gettext_noop as _
 from annotation.files.formats import Losses
 from annotation.files.json_text import parse_cell
 from annotation.files.jsonl import to_json
+from nlu.domain.types import Slot
 from nlu.formats.losses import DETAILS, OVERLAPPING
 
 # In a table's cell only what looks like a span is one. Rasa takes any [a][b] for markup, and [ for a word.
@@ -52,7 +53,7 @@ def synonyms_in(marked: str) -> Iterator[tuple[str, str, str]]:
                 yield str(entity["entity"]), found[1], str(entity["value"])
 
 
-def marked(text: str, slots: list[Json], grammar: re.Pattern[str] = _IN_CELLS) -> str | None:
+def marked(text: str, slots: list[Slot], grammar: re.Pattern[str] = _IN_CELLS) -> str | None:
     """None if it would not be read back as the same, as when a span has a closing bracket itself."""
     for bracket in ("[", _BRACKET):
         written, end = "", 0

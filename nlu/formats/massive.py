@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from annotation.core import Json
 from annotation.core.problems import Problem, located
 from annotation.core.shapes import Shape, Text, validate
 from annotation.files.formats import NO, SURE, Raw, ReadOptions
 from annotation.files.sources import Source, first_keys
+from nlu.domain.types import Slot
 from nlu.formats.tags import find_words
 
 _SLOT = re.compile(r"\[([^\[\]:]+):([^\[\]]+)\]")
@@ -32,7 +32,7 @@ def read(files: Sequence[Source], options: ReadOptions) -> Iterator[Raw]:
             yield Raw((row.model_extra or {}) | record, file.name, line)
 
 
-def _slots(row: _Row) -> list[Json]:
+def _slots(row: _Row) -> list[Slot]:
     parts = _SLOT.split(row.annot_utt)  # text, then a label, its words and text again for each slot
     pieces = [
         (part, parts[index - 1] if index % 3 else "") for index, part in enumerate(parts) if index % 3 != 1

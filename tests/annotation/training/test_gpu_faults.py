@@ -60,7 +60,9 @@ def test_the_training_ends_well_on_the_cpu_and_says_why(
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(torch.cuda, "_lazy_init", lambda: 1 / 0)
     model = Resident(run.spec.trainer, Path(default_storage.path(f"{run.folder}/model")))
-    assert model.predict([{"id": "a", **project.kind.model_input({"text": "札幌の天気"})}])[0]["intent"]
+    assert model.predict([{"id": "a", **project.kind.inference.model_input({"text": "札幌の天気"})}])[0][
+        "intent"
+    ]
 
 
 def test_a_driver_that_is_too_old_is_named_and_no_gpu_is_no_fault(monkeypatch):
