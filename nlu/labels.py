@@ -14,6 +14,7 @@ from annotation.db.prepared import prepared
 from annotation.kinds.records import Rename
 from annotation.projects.models import Project
 from nlu.domain.tagging import renamed
+from nlu.domain.types import Label
 from nlu.models import Intent, LabelStamp, Slot
 
 
@@ -84,7 +85,7 @@ def current_names(project: Project) -> Rename:
     return _copy_of(project).current_names
 
 
-def names_in(labels: Iterable[Json]) -> dict[type[Intent | Slot], set[str]]:
+def names_in(labels: Iterable[Label]) -> dict[type[Intent | Slot], set[str]]:
     names: dict[type[Intent | Slot], set[str]] = {Intent: set(), Slot: set()}
     for label in labels:
         if "intent" in label:

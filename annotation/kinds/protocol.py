@@ -18,7 +18,7 @@ from annotation.kinds.model_spec import Arm, ModelSpec
 from annotation.kinds.names import Names
 from annotation.kinds.outcomes import Outcomes
 from annotation.kinds.parts import Parts
-from annotation.kinds.records import Answer, Content, Example, Final, Label, Layout, Prediction, Rename, Row
+from annotation.kinds.records import Answer, Content, Example, Final, Label, Layout, Prediction, Rename
 
 Project = TypeVar("Project", contravariant=True)  # the stored project, which lies in a higher layer
 
@@ -101,9 +101,6 @@ class TaskKind(Protocol[Project]):
         """The context of the kind's `item.html`."""
 
     # Training
-
-    def model_input(self, content: Content) -> Row:
-        return self.inference.model_input(content)
 
     def example(self, content: Content, label: Label, keep_unlabelled: bool = False) -> Example:
         """By default without the parts that have no label."""

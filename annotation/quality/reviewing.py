@@ -4,7 +4,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.shortcuts import get_object_or_404
 
-from annotation.core import Json
+from annotation.kinds import records
 from annotation.kinds.judgments import CONTESTED, Status
 from annotation.projects.models import Item, Member, Project, SourceType
 from annotation.quality.gold_items import follow_decision
@@ -47,14 +47,14 @@ def takeable(item: Item) -> list[Answer]:
     )
 
 
-def taken(item: Item, answer_id: int) -> Json:
+def taken(item: Item, answer_id: int) -> records.Answer:
     """The value of one of the answers that count for the item."""
     counted = Answer.objects.counted().filter(assignment__item=item.copy_of_id or item.pk)
     return shared_with(item.project.kind, item, get_object_or_404(counted, pk=answer_id).value)
 
 
 @transaction.atomic
-def decide(item: Item, reviewer: Member, answer: Json, keep_open: bool = False) -> None:
+def decide(item: Item, reviewer: Member, answer: records.Answer, keep_open: bool = False) -> None:
     """Make an answer, in its stored form, the item's final label.
 
     With `keep_open`, annotators go on with whatever that leaves unlabelled.

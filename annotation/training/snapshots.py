@@ -20,6 +20,7 @@ from annotation.files.sources import Source
 from annotation.jobs import storage
 from annotation.jobs.attempts import Progress
 from annotation.kinds.judgments import Status
+from annotation.kinds.records import Example, Row
 from annotation.privacy.screening import choices_of
 from annotation.projects.models import Project
 from annotation.quality.merging import training_verdicts
@@ -119,7 +120,7 @@ def _tokenised_rows(project: Project, progress: Progress, spool: IO[bytes]) -> d
             continue
         row = {"id": item.key, "group": item.group_digest, "labelled": is_labelled}
         rows[item.split].append(row | {"offset": spool.tell(), "text_digest": item.text_digest})
-        spool.write(to_line(row | example | kind.model_input(example)).encode())
+        spool.write(to_line(row | example | kind.inference.model_input(example)).encode())
     return rows
 
 
@@ -130,17 +131,17 @@ def shrink(folder: Path, size: int) -> None:
     write_jsonl(folder / f"{TRAIN}.jsonl", (rows[at] for at in sorted(order[:size])))
 
 
-def labelled(rows: list[Json]) -> list[Json]:
+def labelled(rows: list[Row]) -> list[Row]:
     return [row for row in rows if row["labelled"]]
 
 
-def stored_examples(snapshot: Snapshot, split: str) -> list[Json]:
+def stored_examples(snapshot: Snapshot, split: str) -> list[Example]:
     """The labelled rows, under the labels' present names."""
     rename = snapshot.project.kind.current_names(snapshot.project)
     return [rename(row) for row in stored_rows(f"{snapshot.folder}/{split}.jsonl") if row["labelled"]]
 
 
-def stored_rows(name: str) -> Iterator[Json]:
+def stored_rows(name: str) -> Iterator[Row]:
     with storage.scratch() as folder, storage.fetch(name, folder / "rows").open(encoding="utf-8") as file:
         yield from map(json.loads, file)
 
