@@ -16,7 +16,9 @@ from nlu.domain.tagging import check_answer
 from nlu.domain.types import Label
 
 NOT_ALLOWED = Passed(_("Their intent would not allow one of their slots, or the label is gone."))
-SLOTS_OPEN = Passed(_("Their slots are not labelled yet, and one tag would say that they have no others."))
+SLOTS_OPEN = Passed(
+    _("Their slots are not labelled yet. Adding one tag would mark them as having no other slots.")
+)
 NO_PHRASE = Passed(_("They do not have the phrase as whole words."))
 IN_ANOTHER_SPAN = Passed(_("The phrase overlaps a longer tag in them."))
 NO_SUCH_TAG = Passed(_("They have no such tag."))

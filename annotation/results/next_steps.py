@@ -73,7 +73,9 @@ def _staffing(project: Project, labelled: int) -> Iterator[Step]:
     able, campaigns = set(people.values_list("pk", flat=True)), list(project.campaigns.all())
     is_hiring = any(each.is_open and not each.has_expired for each in campaigns)
     if not is_hiring and (missing := _people_missing(project, able)):
-        reason = _("The members cannot give the items all their answers. More people needed: {count}.")
+        reason = _(
+            "There are too few annotators to give each item all its answers. More people needed: {count}."
+        )
         yield Step("invite", reason.format(count=missing), _("Invite annotators"), _url(project, "people"))
     if (campaigns or len(able) > 1) and labelled >= LABELS_FOR_GOLD and not project.gold.exists():
         reason = _("Nothing checks the annotators yet. Turn a few items whose label is certain into gold.")
