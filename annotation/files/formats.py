@@ -139,5 +139,5 @@ _ENVELOPE = {
     "group": _("Items written without their group: {count}."),
     "meta": _("Items written without their metadata: {count}."),
     "overlap": _("Items written without their own number of people: {count}."),
-    "finished_under": _("Items written without the earlier settings that finished them: {count}."),
+    "finished_under": _("Items written without the settings under which they were completed: {count}."),
 }

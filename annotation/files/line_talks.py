@@ -47,8 +47,8 @@ _NOTICE_ON_A_COMPUTER = re.compile(
     r"|unsent a message|Message unsent|(joined|left) the group| invited .{1,99} to the group\..*)[。.]?$"
 )
 _SENDERS = _(
-    "Senders, told from their texts by the spaces: {names}. "
-    "If a name is cut short or runs on, give it in the preview, or with --sender-names."
+    "The senders' names were guessed from the spaces in each line: {names}. If one is wrong, "
+    "give the names in the preview, or with --sender-names."
 )
 
 
@@ -132,7 +132,9 @@ def _messages(lines: list[str], beginning: re.Pattern[str]) -> _Days:
             days.append((name, []))
         elif found := beginning.match(line):
             if not name:
-                problem = Problem("No date comes before this message. LINE's Japanese and English are read.")
+                problem = Problem(
+                    "No date comes before this message. Only LINE's Japanese and English exports can be read."
+                )
                 raise problem.at(line=number)
             days[-1][1].append(_Message(number, _minute(found), found[5], [line]))
         elif name and days[-1][1]:
@@ -187,7 +189,7 @@ def _day(name: str, messages: list[_Message], is_from_phone: bool, losses: Losse
         last = day.turns[-1] if day.turns else None
         if last and last.speaker == message.sender and len(last.text) + len(text) < MAX_TEXT:
             day.turns[-1] = Turn(last.speaker, f"{last.text}\n{text}")
-            losses[_("Messages joined to the same sender's one before: {count}.")] += 1
+            losses[_("Messages joined to the previous one, as the sender is the same: {count}.")] += 1
         else:
             day.turns.append(Turn(message.sender, text))
             day.lines.append(message.line)

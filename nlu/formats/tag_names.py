@@ -45,7 +45,9 @@ def named(tags: Sequence[object], names: Sequence[str]) -> list[str]:
     for number in numbers:
         if not 0 <= number < len(names):
             raise Problem(
-                "The tag {tag} has no name: those are for 0 to {last}.", tag=number, last=len(names) - 1
+                "The tag {tag} has no name. Names are given only for 0 to {last}.",
+                tag=number,
+                last=len(names) - 1,
             )
     return [names[number] for number in numbers]
 

@@ -27,7 +27,7 @@ _SHORTLISTED_FOR_EACH = 4
 @dataclass(frozen=True)
 class Settings:
     contexts: int = option(
-        2000, _("Contexts"), help=_("At most so many new ones, drawn at random."), low=1, high=20_000
+        2000, _("Contexts"), help=_("At most this many new contexts, drawn at random."), low=1, high=20_000
     )
     candidates: int = option(10, _("Candidates"), help=_("The real reply is one of them."), low=2, high=50)
     use_ranker: bool = option(
