@@ -40,7 +40,7 @@ def test_the_preview_takes_a_senders_name_for_a_talk_from_line(demo_page, tmp_pa
     page.goto("/p/talk/data/")
     page.get_by_label("Files").set_input_files(tmp_path / "talk.txt")
     page.get_by_role("button", name="Upload").click()
-    expect(page.get_by_text("by the spaces: 葵, 駅前.")).to_be_visible()
+    expect(page.get_by_text("in each line: 葵, 駅前.")).to_be_visible()
 
     page.get_by_label("whole names").fill("駅前 案内所")
     page.keyboard.press("Enter")

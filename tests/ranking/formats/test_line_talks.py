@@ -98,7 +98,7 @@ def on_a_computer(*lines):
 def test_namesakes_are_two_people(read):
     lines = [f"09:0{at} 山田 {('花子', '太郎')[at % 2]} {text}" for at, text in enumerate("あいうえ")]
     assert read(on_a_computer(*lines), name="a.txt")[-1] == ["あ", "*い", "う", "え"]
-    assert "by the spaces: 山田 花子, 山田 太郎." in read.said
+    assert "in each line: 山田 花子, 山田 太郎." in read.said
 
 
 @pytest.mark.parametrize(
