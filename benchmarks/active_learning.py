@@ -31,10 +31,10 @@ from nlu.domain.metrics import score_predictions
 from nlu.domain.params import FAST
 
 CACHE = Path(gettempdir()) / "marubatsu-benchmarks"
-ROUNDS = (250, 500, 1000, 2000, 2500)
+ROUNDS = (500, 1000, 2000, 2500)
 MOST_UNLABELLED = 10_000  # as in a snapshot
 METRICS = ("intent_accuracy", "slot_f1", "exact_match")
-TARGETS = {("at once", 500): 0.383, ("in rounds", 500): 0.383, ("in rounds", 2500): 0.572}
+TARGETS = {("in rounds", 500): 0.383, ("in rounds", 2500): 0.572}
 """The exact match of 0.3.0 from 1,000 and 4,000 random labels."""
 
 Trial = tuple[list[Json], Model]
@@ -76,11 +76,6 @@ def in_rounds(pool: list[Json], counts: Sequence[int], seed: int) -> Iterator[Tr
         yield labelled, model
 
 
-def at_once(pool: list[Json], counts: Sequence[int], seed: int) -> Iterator[Trial]:
-    for count in counts:
-        yield from in_rounds(pool, [count], seed)
-
-
 def at_random(pool: list[Json], counts: Sequence[int], seed: int) -> Iterator[Trial]:
     for count in counts:
         yield pool[:count], trained(pool[:count], seed, pool[count:])
@@ -94,7 +89,7 @@ def main(arguments: list[str]) -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.active_learning", description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds massive-ja")
     parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
-    for name, default in {"random": [500], "once": [500], "rounds": ROUNDS}.items():
+    for name, default in {"random": [500], "rounds": ROUNDS}.items():
         parser.add_argument(
             f"--{name}", type=int, nargs="*", default=default, help="counts of labels, rising"
         )
@@ -109,7 +104,7 @@ def main(arguments: list[str]) -> int:
     distinct = list({row["text"]: row for row in reversed(rows)}.values())
     print("| Chosen | Labels | Seed | Intent | Slot F1 | Exact |\n|---|---|---|---|---|---|")
     results = defaultdict(list)
-    for way, counts in ((at_random, options.random), (at_once, options.once), (in_rounds, options.rounds)):
+    for way, counts in ((at_random, options.random), (in_rounds, options.rounds)):
         name = way.__name__.replace("_", " ")
         for seed in options.seeds:
             for labelled, model in way(Random(seed).sample(distinct, len(distinct)), counts, seed):

@@ -29,7 +29,7 @@ from annotation.training.unlabelled import MOST_TEXTS
 STEP, GROWTH = 50, 0.2
 """A retrain needs both so many new labels, and this share of the earlier ones."""
 REST = timedelta(seconds=30)
-"""After any job that ordered the items, or twice as long as that took."""
+"""After any job that ordered the items. After a retrain, twice as long as it took if that is more."""
 
 
 class Basis(TypedDict):
@@ -76,7 +76,10 @@ def retrain_quietly_if_due(project: Project) -> None:
     options = Options.of(project)
     if not is_on(options) or not (refresh := REFRESH_TASK.latest(project)):
         return
-    if not (_has_rested(refresh) and _has_rested(QUIET_TASK.latest(project))) or _is_device_wanted():
+    last = QUIET_TASK.latest(project)
+    if not _has_rested(refresh) or (last and not _has_rested(last, 2 * (last.seconds or 0))):
+        return
+    if _is_device_wanted():
         return
     labels = labelled_for_training(project).count()
     if labels < _after(_learnt_by_run(project)) or not waiting(project, TRAIN).exists():
@@ -117,7 +120,6 @@ def _learnt_by_run(project: Project) -> int:
     return learnt_from(run) if (run := learnt_run(project)) else 0
 
 
-def _has_rested(job: Job | None) -> bool:
-    if job is None or job.finished_at is None:
-        return job is None
-    return abs(timezone.now() - job.finished_at) >= max(REST, timedelta(seconds=2 * (job.seconds or 0)))
+def _has_rested(job: Job, seconds: float = 0) -> bool:
+    rest = max(REST, timedelta(seconds=seconds))
+    return job.finished_at is not None and abs(timezone.now() - job.finished_at) >= rest

@@ -90,6 +90,13 @@ def test_it_rests_between_jobs(project, monkeypatch):
     assert not due(project)
 
 
+def test_a_slow_one_rests_longer_but_a_slow_first_order_does_not_delay_it(project, monkeypatch):
+    monkeypatch.setattr(Job, "seconds", 600)
+    assert retrained(project)
+    Suggestion.objects.all().delete()
+    assert not due(project)
+
+
 def test_new_items_and_lost_suggestions_call_for_another(project, load):
     assert retrained(project)
     load([utterance("later", "later")], "--split", "train")
