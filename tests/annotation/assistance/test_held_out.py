@@ -28,7 +28,7 @@ def test_overview_says_how_many_more_give_five_points_and_queues_a_random_sample
     researcher, before = browser_of(project), line(project)
     page = researcher.get("/p/p/").text
     assert "±18 points now" in page and "±5 points: 355." in page
-    assert "With all that wait (9), it would be ±33" in page
+    assert "all the waiting items (9) would give ±33" in page
 
     researcher.post("/p/p/sample/", {"split": "test"})
     sample = line(project)[:355]
