@@ -47,7 +47,9 @@ def retrain(job: Job, basis: Basis, progress: Progress) -> Refreshed:
     known = labelled_rows(project, project.items.filter(pk__in=some), progress)
     require_enough(len(known))
     pool = Pool.of(project)
-    unseen = [{**each, "id": str(pk), **kind.model_input(each)} for pk, each in pool.contents.items()]
+    unseen = [
+        {**each, "id": str(pk), **kind.inference.model_input(each)} for pk, each in pool.contents.items()
+    ]
     said = predict_unseen(project, known, unseen, kind.frozen_labels(project), progress, unseen[:MOST_TEXTS])
     predictions = dict(zip(pool.contents, said, strict=True))
     result = Refreshed(suggested=0, ordered=order_queue(pool, predictions, progress))

@@ -21,7 +21,7 @@ from annotation.training.child import device_lock, run_child
 from annotation.training.recipes import find_spec, resolve
 
 
-def labelled_rows(project: Project, items: QuerySet[Item], progress: Progress) -> list[Json]:
+def labelled_rows(project: Project, items: QuerySet[Item], progress: Progress) -> list[Row]:
     """As a snapshot has them, but with the item's number for an id."""
     kind, rows = project.kind, []
     for item, judgments, verdict in all_verdicts(project, items):
@@ -29,7 +29,7 @@ def labelled_rows(project: Project, items: QuerySet[Item], progress: Progress) -
         if verdict.status == Status.LABELLED:
             example = kind.example(judgments.content, verdict.label)
             row = {"id": str(item.pk), "version": item.version, "group": item.group_digest, "labelled": True}
-            rows.append(row | example | kind.model_input(example))
+            rows.append(row | example | kind.inference.model_input(example))
     return rows
 
 
