@@ -73,7 +73,7 @@ def change(call: Call, sort: str, pk: int, body: LabelChanges) -> Intent | Slot:
 
 @operation()
 def merge(call: Call, sort: str, pk: int, body: Merger) -> None:
-    """Merge a label into another. It cannot be undone."""
+    """Merge a label into another. It is listed as a change, and can be undone."""
     with editing(call.project):
         label = get_object_or_404(_labels(call, sort), pk=pk)
         relabelling.merge(label, get_object_or_404(labels.siblings(label), pk=body.into), call.user)
