@@ -10,6 +10,7 @@ from ranking.domain import updating
 from ranking.domain.finals import label_of
 from ranking.domain.records import USER
 from ranking.domain.rules import Rules
+from ranking.domain.systems import twins
 from ranking.domain.types import Answer, Content, Final, Layout
 
 QUESTION = _("The edit changes what was graded: {words}. Do the grades still hold?")
@@ -78,8 +79,23 @@ def _by_candidate(said: Answer | Final) -> dict[str, Json]:
     return {name: part for name, part in said.items() if isinstance(part, dict)}
 
 
+def _unshared(said: Answer | Final, old: Content, new: Content) -> dict[str, Json]:
+    """A twin that came late has only what was said of the earlier one. An edit of either gives it its own."""
+    parts, first = _by_candidate(said), twins(old)
+    judged, parting = (
+        {key for own in parts.values() for key in own},
+        {first[key] for key in _changed(old, new)},
+    )
+    sources = {first[key]: key for key in reversed(first) if key in judged and first[key] in parting}
+    heirs = {key: sources[twin] for key, twin in first.items() if key not in judged and twin in sources}
+    return {
+        name: own | {key: own[source] for key, source in heirs.items() if source in own}
+        for name, own in parts.items()
+    }
+
+
 def doubts(said: Answer | Final, old: Content, new: Content) -> list[str]:
-    judged = {key for part in _by_candidate(said).values() for key in part}
+    judged = {key for part in _unshared(said, old, new).values() for key in part}
     replies = [text for key, text in _changed(old, new).items() if key in judged]
     turns = [turn["text"] for turn in old["context"] if turn not in new["context"]]
     return (turns or replies) if replies else []
@@ -87,7 +103,7 @@ def doubts(said: Answer | Final, old: Content, new: Content) -> list[str]:
 
 def carry(said: Answer | Final, old: Content, new: Content, holds: bool) -> Json:
     kept = {each["id"] for each in new["candidates"]} - (set() if holds else _changed(old, new).keys())
-    parts = _by_candidate(said)
+    parts = _unshared(said, old, new)
     return {**said} | {name: {key: own[key] for key in own if key in kept} for name, own in parts.items()}
 
 
