@@ -7,7 +7,7 @@ from annotation.kinds.judgments import Verdict
 from ranking.domain.finals import grade_of
 from ranking.domain.rules import CIRCLE, CROSS, SYMBOLS, TRIANGLE, Rules
 from ranking.domain.scores import ballots, finals_of
-from ranking.domain.systems import twins
+from ranking.domain.systems import compares, twins
 from ranking.domain.types import Answer, Content, Graded, Label
 
 OPPOSITE = {CIRCLE: CROSS, CROSS: CIRCLE}
@@ -33,7 +33,9 @@ def _agreed_grade(votes: list[str]) -> str | None:
 
 def checks(content: Content, known: Answer, answer: Answer, strict: bool) -> list[Check]:
     """A known △ can only be missed under the strict rule, so it is no judgment otherwise."""
-    first = twins(content)
+    first, candidates = twins(content), content["candidates"]
+    if compares(content):  # practice shows these, and a system has the same place in every context
+        candidates = sorted(candidates, key=lambda each: each["text"])
     return [
         Check(
             candidate["text"],
@@ -42,7 +44,7 @@ def checks(content: Content, known: Answer, answer: Answer, strict: bool) -> lis
             given == expected if strict else given != OPPOSITE[expected],
             sort=expected,
         )
-        for candidate in content["candidates"]
+        for candidate in candidates
         if first[candidate["id"]] == candidate["id"]
         and (expected := known["grades"].get(candidate["id"]))
         and (given := answer["grades"].get(candidate["id"]))

@@ -93,7 +93,12 @@ def stratum(content: Content) -> str:
 
 
 def gives_away(key: str, content: Content) -> bool:
-    """An id that was made from a file's or a folder's name may hold the name of the item's one system."""
-    name = normalise(stratum(content))
-    is_telling = len(name) > 2  # ids hold a letter or a number by chance
-    return is_telling and bool(re.search(rf"(?<![a-z]){re.escape(name)}(?![a-z])", normalise(key)))
+    """Of an item with one system: an id that holds the system's name, or that was made from its file's."""
+    if not (name := normalise(stratum(content))):
+        return False
+    if re.search(r":\d+(~[0-9a-f]{8})?(-\d+)?$", key):
+        return True
+    if len(name) <= 2 and name.isdecimal():  # ids hold a number by chance
+        return False
+    beside = "[a-z]" if len(name) > 2 else "[a-z0-9]"
+    return bool(re.search(rf"(?<!{beside}){re.escape(name)}(?!{beside})", normalise(key)))
