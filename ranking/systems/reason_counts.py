@@ -42,13 +42,16 @@ def count_reasons(project: Project) -> Counts:
     """A vote counts for each system that wrote the reply, but once in the totals and in agreement."""
     totals, bare, compared, agreement = Counter[str](), Counter[str](), 0, Coincidences()
     by_system: dict[str, Counter[str]] = defaultdict(Counter)
+    counted = set[tuple[int, int, str]]()  # copies share their votes
     has_any = Answer.objects.counted().filter(assignment__project=project, value__has_key="reasons").exists()
     for item, judgments in gather_all(project, project.items.all()) if has_any else ():
         votes, reasons, first = ballots(judgments), reasons_of(judgments), twins(judgments.content)
-        for candidate in judgments.content["candidates"]:
+        for at, candidate in enumerate(judgments.content["candidates"]):
             key = candidate["id"]
             given = Counter(reasons[key].values())
-            if system := candidate.get("system"):
+            reply = item.copy_of_id or item.pk, at, (system := candidate.get("system", ""))
+            if system and reply not in counted:
+                counted.add(reply)
                 by_system[system] += given
                 bare[system] += sum(grade != CIRCLE for grade in votes[key].values()) - given.total()
             if item.copy_of_id or first[key] != key:
