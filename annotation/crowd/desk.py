@@ -10,6 +10,7 @@ from django.urls import reverse
 
 from annotation.core import Json
 from annotation.core.problems import located
+from annotation.core.splits import TRAIN
 from annotation.crowd import working
 from annotation.crowd.models import Participation
 from annotation.projects.models import Item, Member, Privacy
@@ -84,7 +85,7 @@ class Desk:
         if self.participation or (parts and parts.gives_away(key, own.item.content)):
             key = str(own.pk)
         reply = {"assignment": own.pk, "item": {"id": key, **shown}}
-        if own.saw_suggestion and own.suggestion:
+        if own.saw_suggestion and own.suggestion and own.item.split == TRAIN:  # it may have moved since
             reply["suggestion"] = project.kind.present_answer(own.layout, own.suggestion)
         if own.gold_use in (Use.PRACTICE, Use.TEST):
             reply["stage"] = own.gold_use

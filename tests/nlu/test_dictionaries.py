@@ -7,6 +7,8 @@ from django.core.management import CommandError
 
 from annotation.assistance.models import Options
 from annotation.core.tokens import tokenise
+from annotation.datasets.splitting import deal_again
+from annotation.projects.models import Project
 from annotation.quality.gold_items import make_gold, save_rules
 from annotation.work import suggestions
 from nlu import relabelling
@@ -176,6 +178,23 @@ def test_spans_come_from_train_alone_and_go_with_their_item(load, command):
     assert sorted(each.phrase for each in storing.search(project)) == ["仙台", "札幌"]
     project.items.filter(key="a").update(withdrawn=True)
     assert (frozen(project)["listed"], frozen(project)["tagged"]) == ({}, {"city": {"仙台": "仙台"}})
+
+
+def test_what_it_tagged_does_not_reach_test_by_splitting_again(project, load, add, annotator, monkeypatch):
+    monkeypatch.setattr(suggestions, "is_withheld", lambda pk: False)
+    add(STATIONS)
+    Project.objects.update(dev_share=0, test_share=0)
+    project = load([utterance(f"new{n}", f"京都へ{n}") for n in range(6)], "--overlap", 1)
+    a = annotator(project, "a")
+    work = a.work()
+    for _ in range(5):
+        work = a.answer(work, {"intent": "Go", **work["suggestion"]}).json()["next"]
+    assert "suggestion" in work
+    Project.objects.update(test_share=99)
+    deal_again(Project.objects.get())
+    moved = project.items.filter(key__startswith="new", split="test")
+    assert [item.key for item in moved] == [work["item"]["id"]]
+    assert "suggestion" not in a.work()
 
 
 def test_it_tags_training_items_with_no_model_and_no_worker(project, load, add, annotator, monkeypatch):
