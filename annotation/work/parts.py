@@ -160,7 +160,9 @@ class _Changes:
         wanted, already_open = max(owed.values(), default=0), seating.having(SeatState.OPEN)
         kept = [row for row in already_open if line.items() <= vars(row).items()][:wanted]
         self.closed += [row.pk for row in already_open if row not in kept]
-        priority = min((row.priority for row in seating.rows if row.state not in ANSWERED), default=0)
+        # A started seat passes the drawn order, so on an item that was picked it is a pick too.
+        earlier = (row for row in seating.rows if row.state not in ANSWERED or not line["unstarted"])
+        priority = min((row.priority for row in earlier), default=0)
         self.opened += [
             Assignment(project=self.project, item=seating.item, priority=priority, **line)
             for _ in range(wanted - len(kept))

@@ -8,6 +8,8 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import replace
 
+from django.db.models import Min
+
 from annotation.projects.models import Project, SourceType
 from annotation.quality.verdicts import annotator_names
 from ranking.domain.types import Graded
@@ -31,3 +33,10 @@ def without_picked(judgments: Graded, names: Collection[str]) -> Graded:
 def has_imported_votes(project: Project) -> bool:
     """They are taken as a random part, though no one here drew it."""
     return project.assignments.counted().filter(member__source=SourceType.IMPORTED).exists()
+
+
+def later_imports(project: Project) -> set[int]:
+    """Those since the first vote that was given here. Their contexts missed the beginning of the draw."""
+    votes = project.assignments.counted().filter(member__source=SourceType.PERSON)
+    began = votes.aggregate(first=Min("answered_at"))["first"]
+    return set(project.imports.filter(created_at__gt=began).values_list("pk", flat=True)) if began else set()

@@ -7,15 +7,18 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from annotation.corrections.editing import ASK_AGAIN, KEEP, edit_item
 from annotation.crowd import campaigns
+from annotation.datasets.splitting import deal_again
 from annotation.quality import reviewing
 from annotation.quality.reconfiguring import save_settings
 from annotation.work import seats
 from annotation.work.models import Assignment, SeatState
 from annotation.work.rejecting import set_rejected
 from ranking.systems import sampling
+from ranking.systems.reason_counts import count_reasons
 from tests.annotation.crowd.steps import Stranger
-from tests.samples import context, votes
+from tests.samples import context, votes, write
 
 
 def compared(key="c1", systems="ab", **more):
@@ -70,9 +73,27 @@ def test_all_replies_are_on_one_page_with_no_circle_required_and_no_system_in_si
     assert [each["score"] for each in export()[0]["candidates"]] == [-10] * 12
 
 
-def test_an_id_that_names_its_system_is_not_shown(load, annotator):
-    project = load([compared("alpha.jsonl:1-2", ["alpha"])])
-    assert "alpha" not in annotator(project, "x").work()["item"]["id"]
+@pytest.mark.parametrize(
+    ("key", "system", "is_shown"),
+    [
+        ("alpha7", "alpha", False),
+        ("vendor.jsonl:1-2", "alpha", False),
+        ("B-7", "b", False),
+        ("c7", "c", True),
+    ],
+)
+def test_an_id_that_names_its_system_is_not_shown(load, annotator, key, system, is_shown):
+    project = load([compared(key, [system])])
+    assert (annotator(project, "x").work()["item"]["id"] == key) == is_shown
+
+
+def test_practice_does_not_list_the_replies_in_the_order_of_their_systems(load):
+    kind, known = load([compared()]).kind, {"grades": {"r0": "O", "r1": "O"}}
+    listed = []
+    for systems in ("ab", "ba"):
+        content = kind.parse(compared(systems=systems))[0].content
+        listed.append([check[0] for check in kind.marking.checks(content, known, known, False)])
+    assert listed == [["aの返事", "bの返事"]] * 2
 
 
 def test_a_reviewer_cannot_tell_the_system_by_place_or_id(load, annotator):
@@ -101,6 +122,26 @@ def test_the_same_reply_is_graded_once_and_counts_for_both(load, add, annotator,
     [item] = project.items.all()
     judgments = seats.answers_so_far([item])[item.pk]
     assert len(project.kind.consensus.observe(judgments).units) == 2
+
+
+@pytest.mark.parametrize(
+    ("edited", "answers", "scores"),
+    [
+        (0, KEEP, [10, 10, 10]),
+        (0, ASK_AGAIN, [None, 10, 10]),
+        (2, KEEP, [10, 10, 10]),
+        (2, ASK_AGAIN, [10, 10, None]),
+    ],
+)
+def test_a_late_system_keeps_the_votes_that_it_shared_through_an_edit(
+    load, add, annotator, export, edited, answers, scores
+):
+    project = load([compared()], "--overlap", 1)
+    do(annotator(project, "x"), "O")
+    add({"system": "e", "text": "aの返事"})
+    edit_item(project.items.get(), None, {f"reply-{edited}": "直した返事"}, answers)
+    assert [each.get("score") for each in export()[0]["candidates"]] == scores
+    assert open_seats(project) == scores.count(None)
 
 
 def test_a_late_system_goes_to_those_who_graded_the_others(load, late, annotator, export):
@@ -210,6 +251,16 @@ def test_without_systems_the_design_spares_dev_and_test(load):
     assert Counter(project.assignments.values_list("item__key", flat=True)) == {"c1": 1, "c2": 3}
 
 
+def test_items_that_are_split_again_into_test_get_their_full_votes(load):
+    project = load([context(f"c{number}") for number in range(20)])
+    configure(project, full_share=0)
+    project.test_share = 60
+    save_settings(project)
+    deal_again(project)
+    seats_of = Counter(project.assignments.values_list("item__split", "item"))
+    assert {(split == "train", count) for (split, _), count in seats_of.items()} == {(True, 1), (False, 3)}
+
+
 def test_each_person_gets_the_systems_evenly_and_in_a_drawn_order(load, annotator):
     project = load([compared(f"{number}", "1b3"[number // 15]) for number in range(45)], "--overlap", 1)
     people = [annotator(project, name) for name in "xyz"]
@@ -230,6 +281,38 @@ def test_votes_on_a_picked_item_are_no_part_of_the_random_sample(load, annotator
     for person in [annotator(project, name) for name in "xy"]:
         do(person), do(person)
     assert sampling.picked_votes(project) == {project.items.get(key="c2").pk: {"x", "y"}}
+
+
+def test_a_vote_that_replaces_one_on_a_picked_item_is_picked_too(load, annotator):
+    project = load([compared()], "--overlap", 2)
+    project.assignments.update(priority=-1)
+    x, y, z = (annotator(project, name) for name in "xyz")
+    do(x), do(y)
+    set_rejected(y.member, True)
+    do(z)
+    assert list(sampling.picked_votes(project).values()) == [{"x", "z"}]
+
+
+def test_contexts_that_come_after_a_pilot_are_warned_of_until_they_catch_up(
+    load, annotator, command, tmp_path
+):
+    project = load([compared("c1")], "--overlap", 1)
+    x = annotator(project, "x")
+    do(x)
+    load([compared("c2")])
+    command("judge", "p", "j", "--file", write(tmp_path / "j.jsonl", [{"id": "c1", "grades": {"r0": "O"}}]))
+    assert "not yet random" in command("systems", "p", "--judge", "j", "--json")
+    do(x)
+    assert "not yet random" not in command("systems", "p", "--judge", "j", "--json")
+
+
+def test_reasons_that_copies_share_count_once_for_a_system(load, annotator):
+    project = load([compared(), compared() | {"id": "c2"}], "--overlap", 1)
+    x = annotator(project, "x")
+    work = x.work()
+    x.grade(work, "XX", reasons={each["id"]: "repetition" for each in work["item"]["candidates"]})
+    [counted] = count_reasons(project)["reasons"]
+    assert (counted["votes"], counted["by_system"]) == (2, {"a": 1, "b": 1})
 
 
 def test_a_reviewer_who_settles_the_late_reply_keeps_what_was_decided_before(load, late, annotator, export):
