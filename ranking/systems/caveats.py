@@ -15,6 +15,8 @@ OTHER_PEOPLE = 0.25
 """From this share of a system's votes that would have to change hands to match another's."""
 OTHER_CONTEXTS = 0.1
 """From this share of two systems' labelled contexts that only one of them has."""
+LAGGING = 0.75
+"""Below this, the labelled share of the contexts that came later, against that of the earlier ones."""
 _NAMED = 5
 
 
@@ -39,6 +41,12 @@ def warnings(reading: Reading, systems: list[System], pairs: list[Pair]) -> Iter
             names=_listed(names),
         )
     yield from _contexts(graded, [pair for pair in pairs if pair["a"] in graded and pair["b"] in graded])
+    if names := [name for name, each in graded.items() if _lags(each, reading.came_later)]:
+        yield Problem(
+            "Fewer of the contexts that were imported after grading began have been graded, so the sample "
+            "that corrects the judge is not yet random. Grade more of them for these systems: {names}.",
+            names=_listed(names),
+        )
     if count := reading.counts["short"]:
         yield Problem(
             "Replies left out because they have fewer votes than the setting “Votes needed”: {count}. "
@@ -57,6 +65,12 @@ def warnings(reading: Reading, systems: list[System], pairs: list[Pair]) -> Iter
             "typical: {count}.",
             count=count,
         )
+
+
+def _lags(system: System, came_later: np.ndarray) -> bool:
+    is_later = came_later[system.own.context]
+    earlier, later = system.is_labelled[~is_later], system.is_labelled[is_later]
+    return bool(len(earlier) and len(later) and later.mean() < LAGGING * earlier.mean())
 
 
 def _contexts(systems: dict[str, System], pairs: list[Pair]) -> Iterator[Problem]:

@@ -45,6 +45,8 @@ class Reading:
     """Those that it could be sliced by."""
     items: list[int]
     """The item of each context."""
+    came_later: np.ndarray
+    """For each context: whether it was imported after grading began. It is only read with a judge."""
     counts: Counter[str]
     """Of replies: `short` of votes, with `picked` votes, with a `final` label, and `judged`."""
 
@@ -76,6 +78,7 @@ class _Reader:
         self.systems, self.dialogues = dict[str, int](), dict[str, int]()
         self.voters: dict[str, Counter[str]] = defaultdict(Counter)
         self.values, self.items = list[str | float | None](), list[int]()
+        self.later, self.came_later = sampling.later_imports(project) if judge else set(), list[bool]()
         self.fields, self.counts = Counter[str](), Counter[str]()
 
     def add(self, item: Item, judgments: Graded) -> None:
@@ -108,6 +111,7 @@ class _Reader:
             self.fields.update(described.keys())
             self.values.append(described.get(self.by))
         self.items.append(item.pk)
+        self.came_later.append(item.origin_id in self.later)
 
     def reading(self) -> Reading:
         system, context, dialogue, votes = np.frombuffer(self.places, np.int64).reshape(-1, 4).T
@@ -120,9 +124,8 @@ class _Reader:
         names, said = list(self.systems), judge if self.judged else None
         replies = Replies(names, scale, system, context, dialogue, people, votes, noise[:, 0], said)
         fields = sorted(name for name, _ in self.fields.most_common(_MOST_FIELDS))
-        return Reading(
-            replies, [self.voters[name] for name in names], self.values, fields, self.items, self.counts
-        )
+        voters, came_later = [self.voters[name] for name in names], np.array(self.came_later, bool)
+        return Reading(replies, voters, self.values, fields, self.items, came_later, self.counts)
 
 
 def _with_systems(project: Project) -> QuerySet[Item]:
