@@ -31,4 +31,5 @@ def history_table(runs: list[Run], split: str) -> Table:
         for run in runs
     ]
     columns = [_("Run"), _("Training items"), _("Items measured"), *headline_cells(runs[0], split)]
-    return Table("history", f"{_('From run to run')}: {split}", columns, rows)
+    title = _("From run to run")  # xgettext does not look into an f-string
+    return Table("history", f"{title}: {split}", columns, rows)

@@ -1,0 +1,1 @@
+"""Follows the README and each tutorial in Chromium, and makes their screenshots on the way."""
