@@ -94,6 +94,8 @@ class Trial:
             if seen is not None and example["labelled"] and prediction:
                 if example["id"] not in seen:
                     continue  # an outside system's, of which nothing tells what it was made for
+                if self.split == TEST and seen[example["id"]][1] == DEV:
+                    continue  # it has been moved since the run was tuned on it
                 if not self._is_same(example, *seen[example["id"]]):
                     self.changed.add(example["id"])
                     continue
