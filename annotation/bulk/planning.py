@@ -33,11 +33,13 @@ class Plan:
     """Those that it will change."""
     passed: Counter[str] = field(default_factory=Counter)
     """How many stay as they are, by reason."""
+    effect: str = ""
+    """A digest of what the items become. More votes, asked for twice, reach the same items."""
 
     @property
     def token(self) -> str:
-        """The same only for the same action on the same items."""
-        return digest(repr((self.action.name, sorted(self.action.values.items()), self.items)))
+        """The same only for the same action with the same effect on the same items."""
+        return digest(repr((self.action.name, sorted(self.action.values.items()), self.items, self.effect)))
 
     def sample(self) -> dict[int, tuple[State, State]]:
         """Before and after, for items from all over the list."""
@@ -65,6 +67,7 @@ def plan_for(
                 made.passed[outcome.reason] += 1
             else:
                 made.items.append(pk)
+                made.effect = digest(made.effect + repr(outcome))
     made.items = sorted(set(made.items))  # the holder of many copies may have come with each batch of them
     return made
 
