@@ -123,8 +123,7 @@ def review_queue(call: Call) -> Rows:
 def decide(call: Call, pk: int, body: Choice) -> None:
     """Make one annotator's answer the final label."""
     item = get_object_or_404(call.project.items, pk=pk)
-    answers = reviewing.counted_answers(call.project).filter(assignment__item=item)
-    deciding.decide(item, call.member, get_object_or_404(answers, pk=body.answer).value)
+    deciding.decide(item, call.member, reviewing.taken(item, body.answer))
 
 
 @operation(CorrectedSerializer, Role.REVIEWER)
