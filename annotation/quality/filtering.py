@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import parse_qsl, urlencode
 
-from django.db.models import Expression, F, Q, QuerySet
+from django.db.models import Exists, Expression, F, OuterRef, Q, QuerySet
 from django.db.models.functions import Coalesce
 from pydantic import AfterValidator, ConfigDict, Field, model_validator
 
@@ -100,6 +100,8 @@ class ItemFilter(Shape):
         for name in sorted(fields.keys() - cls.model_fields.keys() - {"page", "page_size"}):
             problem = Problem("This is not one of the fields: {known}.", known=", ".join(cls.model_fields))
             raise problem.at(field=storable(name[:40]))
+        if fields.get("ids") == "":  # a program's empty list must not stand for every item
+            raise Problem("No item is ticked.").at(field="ids")
         return cls.of(fields | {"split": split or fields.get("split")})
 
     @property
@@ -162,7 +164,7 @@ class ItemFilter(Shape):
         if self.status == "gold":
             yield Q(pk__in=project.gold.values("item"))
         if self.member is not None:
-            yield Q(pk__in=Assignment.objects.filter(member=self.member, state__in=ANSWERED).values("item"))
+            yield Q(pk__in=_with_copies(Assignment.objects.filter(member=self.member, state__in=ANSWERED)))
         if self.source:
             yield Q(pk__in=_labelled_by(project, self.source))
         if self.doubted:
@@ -172,7 +174,18 @@ class ItemFilter(Shape):
 EVERYTHING = ItemFilter()
 
 
-def _labelled_by(project: Project, source: SourceType) -> QuerySet[Assignment, Any]:
+def _labelled_by(project: Project, source: SourceType) -> QuerySet[Any, Any]:
     answered = Assignment.objects.counted().filter(member__in=project.members.filter(source=source))
-    others = (rows.filter(source=source).values("item") for rows in (Decision.objects, Suggestion.stored))
-    return answered.values("item").union(*others, all=True)
+    decided = Decision.objects.filter(source=source).values("item")
+    return _with_copies(answered, Suggestion.stored.filter(source=source)).union(decided, all=True)
+
+
+def _with_copies(*shared: QuerySet[Any]) -> QuerySet[Any, Any]:
+    """The items of these answers or suggestions, and the copies that share them."""
+    copies = Item.stored.filter(copy_of__isnull=False).values("pk")
+    first, *others = (
+        found
+        for rows in shared
+        for found in (rows.values("item"), copies.filter(Exists(rows.filter(item=OuterRef("copy_of")))))
+    )
+    return first.union(*others, all=True)

@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from django.db.models import Exists, OuterRef, Subquery
+from django.db.models import BigIntegerField, Exists, OuterRef, Subquery
+from django.db.models.functions import Coalesce
 
 from annotation.corrections.editing import revision_of
 from annotation.kinds.judgments import Verdict
@@ -45,13 +46,14 @@ def item_rows(project: Project, pks: Sequence[int], wanted: ItemFilter) -> list[
     """In the order of `pks`. The labels are merged afresh, so they never wait for a worker."""
     kind, rules, veil = project.kind, project.rules, Veil(project)
     own = {"item": OuterRef("pk")}
+    holder = Coalesce(OuterRef("copy_of"), OuterRef("pk"), output_field=BigIntegerField())
     items = (
         project.items(manager="objects")
         .annotate(
             is_gold=Exists(Gold.objects.filter(**own)),
             is_flagged=Exists(Flag.objects.filter(is_open=True, **own)),
             sureness=Subquery(Confidence.objects.filter(**own).values("value")),
-            suggested=Subquery(Suggestion.objects.filter(**own).values("value")),
+            suggested=Subquery(Suggestion.objects.filter(item=holder).values("value")),
         )
         .in_bulk(pks)
     )
