@@ -15,6 +15,9 @@ STATUS_CHOICES = {
     Status.DISPUTED.value: _("Disputed"),
 }
 
+UNSEEN_SOURCES = (SourceType.MODEL, SourceType.RULE)
+"""Of final labels that no person has checked, which only training items may have."""
+
 
 class Decision(models.Model):
     """A final label. It is not a vote, and no merge overrides it."""
