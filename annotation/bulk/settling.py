@@ -14,6 +14,7 @@ from annotation.kinds.consistency import Labelled
 from annotation.kinds.judgments import Status
 from annotation.kinds.records import Final
 from annotation.projects.models import Member
+from annotation.quality.models import UNSEEN_SOURCES
 from annotation.quality.verdicts import Merged, verdicts_of
 
 
@@ -73,6 +74,10 @@ def _plan(member: Member, group: Group, chosen: Variant, choice: str) -> Plan:
         values["slot"] = chosen.label[0]
     # Items that were not shown change as by a filter, so in train only. The rest are shown the next time.
     shown = {place.item for variant in others for place in variant.places}
-    if differing - shown and (by_rule := plan(action, differing, values, is_ticked=False)).items:
+    # An example shows only the phrase, so it checks no label that a filter or a model has set.
+    is_unseen = differing - shown or member.project.items.filter(
+        pk__in=shown, decision__source__in=UNSEEN_SOURCES
+    )
+    if is_unseen and (by_rule := plan(action, differing, values, is_ticked=False)).items:
         return by_rule
     return plan(action, shown, values)

@@ -14,8 +14,9 @@ from annotation.corrections.recording import Correction
 from annotation.corrections.states import FinalState, State
 from annotation.datasets import additions
 from annotation.datasets.models import Addition
-from annotation.kinds.records import Rename
+from annotation.kinds.records import Final, Rename
 from annotation.projects.models import Import, Item, Project, SourceType
+from annotation.quality.models import UNSEEN_SOURCES
 
 
 class Which(TypedDict):
@@ -97,9 +98,7 @@ def _updated(project: Project, before: State, addition: Addition, rename: Rename
     after["meta"] = addition.update["meta"]
     if final := addition.update["final"]:
         value = rename(final)
-        after["final"] = FinalState(
-            value=value, source=SourceType.IMPORTED.value, reviewer_id=None, source_name="", replaced=None
-        )
+        after["final"] = _sourced(value, after["final"])
         # Votes go on deciding what the final label leaves out, and a reviewer's closing of the item stands.
         is_open = kind.needs_answers(value, after["content"]) or (
             bool(before["answers"] or before["final"]) and bool(kind.missing_parts(project)(value))
@@ -107,3 +106,14 @@ def _updated(project: Project, before: State, addition: Addition, rename: Rename
         after["needs_answers"] = after["needs_answers"] and is_open
         after["gold"] = before["gold"]  # it follows the final label by itself
     return after
+
+
+def _sourced(value: Final, old: FinalState | None) -> FinalState:
+    """A label stays a filter's or a model's for as long as a part that it set is left."""
+    if old and old["source"] in UNSEEN_SOURCES:
+        typed = {name: part for name, part in value.items() if part != old["value"].get(name)}
+        if (imported := (old["replaced"] or {}) | typed) != value:
+            return {**old, "value": value, "replaced": imported or None}
+    return FinalState(
+        value=value, source=SourceType.IMPORTED.value, reviewer_id=None, source_name="", replaced=None
+    )

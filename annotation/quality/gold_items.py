@@ -12,6 +12,7 @@ from annotation.core.problems import gettext_noop as _
 from annotation.jobs.declaring import NoPayload
 from annotation.projects.models import Item, Project
 from annotation.quality.gold_reach import gold_for_workers
+from annotation.quality.models import UNSEEN_SOURCES, Decision
 from annotation.quality.verdicts import verdicts_of
 from annotation.work import seats
 from annotation.work.gold import store_marks
@@ -34,6 +35,8 @@ def make_gold(item: Item, use: str = Use.HIDDEN, explanation: str = "") -> Gold:
     )
     if not gold.value:
         raise Problem("Only an item that people agreed on, or that has a final label, can become gold.")
+    if gold._state.adding and Decision.objects.filter(item=item, source__in=UNSEEN_SOURCES).exists():
+        raise Problem("This label comes from a filter or a model. Check it and set it yourself first.")
     gold.use, gold.explanation = use, explanation
     gold.save()
     store_marks(project, item.assignments.all())
