@@ -12,11 +12,11 @@ from annotation.changes.pace import Keys
 from annotation.core.problems import gettext_noop as _
 from annotation.core.splits import TRAIN
 from annotation.corrections import states
-from annotation.corrections.groups import UNSEEN_SOURCES, held_to_train
+from annotation.corrections.groups import held_to_train
 from annotation.corrections.states import PICKED, State, States
 from annotation.projects.models import MAX_OVERLAP, Item, Member, Privacy, Project, Role
 from annotation.quality import overlaps
-from annotation.quality.models import Flag
+from annotation.quality.models import UNSEEN_SOURCES, Flag
 from annotation.quality.open_parts import sending_out
 from annotation.quality.verdicts import verdicts_of
 from annotation.work.models import Assignment, SeatState

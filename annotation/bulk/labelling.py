@@ -11,6 +11,7 @@ from annotation.corrections import states
 from annotation.corrections.states import FinalState, State, States
 from annotation.kinds.records import Final
 from annotation.projects.models import Item, Role, SourceType
+from annotation.quality.models import UNSEEN_SOURCES
 from annotation.quality.verdicts import Merged, verdicts_of
 
 HELD_OUT = Passed(
@@ -52,7 +53,7 @@ class Labelling(Action):
             parts, state = proposed[item.pk], now[item.pk]
             if isinstance(parts, Passed):
                 outcomes[item.pk] = parts
-            elif parts.items() <= verdict.label.items():
+            elif parts.items() <= verdict.label.items() and not self._confirms(state["final"]):
                 outcomes[item.pk] = ALREADY
             elif item.pk in corrected:
                 outcomes[item.pk] = CORRECTED
@@ -68,6 +69,10 @@ class Labelling(Action):
                 before: State = {"final": {**final, "value": verdict.label} if verdict.label else None}
                 contrasts[item.pk] = before, State(final={**final, "value": verdict.label | final["value"]})
         return contrasts
+
+    def _confirms(self, final: FinalState | None) -> bool:
+        """A person who sets what a filter or a model has set makes it their own."""
+        return self.is_personal and final is not None and final["source"] in UNSEEN_SOURCES
 
     def _corrected_since(self, pks: list[int]) -> set[int]:
         if not self.change.pk:
