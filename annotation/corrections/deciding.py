@@ -7,7 +7,7 @@ from annotation.accounts.models import User
 from annotation.changes.models import Change
 from annotation.core.batches import batched
 from annotation.core.problems import gettext_noop as _
-from annotation.corrections.copies import decide_copies
+from annotation.corrections.copies import decide_copies, undecide_copies
 from annotation.corrections.recording import Correction, correcting
 from annotation.jobs.declaring import NoPayload
 from annotation.kinds.records import Answer
@@ -47,8 +47,11 @@ def decide_each(
 
 def withdraw(item: Item, by: User | None) -> None:
     """Let the votes or the imported label count again."""
-    with correcting(item.project, TakingBack, by) as correction, _watching(correction, [item.pk]):
-        reviewing.withdraw(item)
+    with correcting(item.project, TakingBack, by) as correction:
+        item.project.lock(item)
+        undecide_copies(correction, item, Deciding.name)
+        with _watching(correction, [item.pk]):
+            reviewing.withdraw(item)
 
 
 @contextmanager

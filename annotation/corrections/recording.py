@@ -21,7 +21,7 @@ from annotation.quality.scoring import score
 _RESTS_ON = {
     "content": {"final", "gold", "answers"},
     "final": {"content", "gold"},
-    "gold": {"content"},
+    "gold": {"content", "final"},
     "answers": {"content"},
 }
 

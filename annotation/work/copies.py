@@ -127,6 +127,11 @@ def part(project: Project, pks: Collection[int]) -> None:
     seats.reconcile(project, left)
 
 
+def leave(pks: Collection[int]) -> None:
+    """Let those that are copies go without the votes, which are about a text that they are about to lose."""
+    Item.stored.filter(pk__in=pks, copy_of__isnull=False).update(copy_of=None)
+
+
 def _detach(project: Project, copies: QuerySet[Item]) -> list[int]:
     detached = []
     for batch in batched(list(copies.select_related("copy_of"))):
