@@ -10,15 +10,19 @@ from annotation.accounts.models import User
 from annotation.changes.models import Change, Kept
 from annotation.changes.operations import UNDO, Pass, operation_named, operation_of, weighed_ids
 from annotation.changes.starting import changing, start
+from annotation.core.batches import batched
 from annotation.core.problems import Problem
 from annotation.core.problems import gettext_noop as _
 from annotation.core.splits import TRAIN
 from annotation.corrections import states
-from annotation.corrections.groups import UNSEEN_SOURCES, held_to_train
+from annotation.corrections.copies import for_latecomers
+from annotation.corrections.groups import held_to_train
 from annotation.corrections.recording import Correction, scored
 from annotation.corrections.states import State, with_current_names
 from annotation.jobs.declaring import NoPayload
 from annotation.kinds.judgments import Judgments
+from annotation.quality.models import UNSEEN_SOURCES
+from annotation.work import copies
 
 LABELS = "labels"
 """The lane of the changes to label names. They are no one's work on an item."""
@@ -82,11 +86,15 @@ class Undo(Correction[NoPayload]):
         if names := self.project.kind.names:  # a label may have been deleted once nothing had it
             finals = (final["value"] for state in wanted.values() if (final := state.get("final")))
             names.learn_labels(self.project, (Judgments(None, final=final) for final in finals))
+        # An edit may have made an item that had no votes a copy of another text.
+        copies.leave([pk for pk, state in wanted.items() if "content" in state and "answers" not in state])
+        following = for_latecomers(self.project, next(self._chain()), wanted)
+        late = sum(self.put(dict(batch)) for batch in batched(following.items()))
         self.put(wanted)
         for depth, change in enumerate(self._chain()):
             change.kept.filter(item__in=list(wanted)).update(is_undone=depth % 2 == 0)
         self.change.left_alone += len(pks) - len(wanted)
-        return len(wanted)
+        return len(wanted) + late
 
     def restorable(self, rows: list[Kept]) -> dict[int, State]:
         """What to put back, in those of the items that are as the change left them."""
