@@ -7,11 +7,13 @@ from annotation.corrections import deciding, undoing
 from annotation.corrections.editing import edit_item
 from annotation.projects.models import Item, Project
 from annotation.quality import reviewing
+from annotation.quality.filtering import EVERYTHING, ItemFilter
 from annotation.quality.gold_items import make_gold
 from annotation.quality.progress import members_at_work
 from annotation.quality.scoring import score
+from annotation.web.item_rows import item_rows
 from annotation.work import gold
-from annotation.work.models import Answer
+from annotation.work.models import Answer, Suggestion
 from annotation.work.rejecting import set_rejected
 from annotation.work.withholding import set_withdrawn
 from tests.annotation.work.steps import act
@@ -283,3 +285,51 @@ def test_masked_copies_go_on_sharing(start, load, export, command):
     assert [("1234" in each["text"], each["intent"]) for each in export() if "電話" in each["text"]] == [
         (False, "Yes")
     ] * 3
+
+
+def test_an_item_that_was_edited_into_a_copy_leaves_that_texts_votes_on_an_undo(start, load, labels):
+    project = start(copies("u1"))
+    finish(project, "Yes", "Yes")
+    load(copies("other", text="いいえ"), "--overlap", 2)
+    change = edit_item(project.items.get(key="other"), None, {"text": "はい"})
+    assert (labels()["other"], open_seats(project)) == ("Yes", [])
+    undoing.undo(change)
+    assert (labels(), open_seats(project)) == ({"u1": "Yes", "other": None}, ["other"] * 2)
+
+
+@pytest.mark.parametrize("key", ["u1", "u2", None])
+def test_a_decision_is_taken_back_from_all_the_copies_that_it_reached(start, load, labels, key):
+    project = start(copies("u1", "u2", "u3"))
+    finish(project, "Yes", "No")
+    change = deciding.decide(project.items.get(key="u1"), project.boss.member, {"intent": "No", "slots": []})
+    load(copies("late", "late-apart"))
+    act(project, "set_intent", "u3", "late-apart", intent="Yes")
+    decided = labels()
+    assert decided["late"] == "No"
+    if key:
+        deciding.withdraw(project.items.get(key=key), None)
+    else:
+        undoing.undo(change)
+    assert labels() == {"u1": None, "u2": None, "late": None, "u3": "Yes", "late-apart": "Yes"}
+    undoing.undo(project.changes.latest("pk"))
+    assert labels() == decided
+
+
+def test_a_filter_by_annotator_or_source_finds_the_copies(start):
+    project = start([*copies("u1", "u2"), *copies("other", text="いいえ")])
+    first = project.people[0]
+    first.answer(first.work(), {"intent": "Yes", "slots": []})
+    for query in (f"member={first.member.pk}", "source=person"):
+        assert [each.key for each in ItemFilter.parse(query).items_of(project)] == ["u1", "u2"]
+
+
+def test_a_copy_shows_its_texts_suggestion_and_takes_its_answers(start, labels):
+    project = start(copies("u1", "u2"))
+    first, second = project.items.filter(occurrences=2).order_by("pk")
+    Suggestion.objects.create(item=first, value={"intent": "Yes", "slots": []})
+    assert [len(row.opinions) for row in item_rows(project, [first.pk, second.pk], EVERYTHING)] == [1, 1]
+    assert list(ItemFilter.parse("source=model").items_of(project)) == [first, second]
+    finish(project, "Yes", "No")
+    address, body = f"/api/v1/projects/p/items/{second.pk}/decision/", {"answer": Answer.objects.last().pk}
+    assert project.boss.client.put(address, body, content_type="application/json").status_code < 300
+    assert labels() == {"u1": "No", "u2": "No"}
