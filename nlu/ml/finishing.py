@@ -1,5 +1,6 @@
 """What a model adds to its network's prediction: the slots' values, and whether it is unsure."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
@@ -37,6 +38,7 @@ def learn_finishing(snapshot: SnapshotFiles) -> Json:
 
 def _pieces(key: str) -> list[str]:
     """Pairs of characters. A Latin letter says less, so there they are runs of four."""
+    key = unicodedata.normalize("NFC", key)  # or any voiced kana would be a familiar pair by itself
     size, text = 4 if key.isascii() and len(key) > 1 else 2, f" {key} "
     return [text[at : at + size] for at in range(len(text) - size + 1)]
 
