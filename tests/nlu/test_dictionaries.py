@@ -92,7 +92,7 @@ def test_whole_words_are_found_in_any_width_or_kana(text, found):
 @pytest.mark.parametrize(("text", "is_unsure"), [("シブヤ", False), ("シブヤまで", False), ("ぬぽぺ", True)])
 def test_a_listed_name_does_not_make_a_text_strange(text, is_unsure):
     dictionary = {"listed": {"station": {key_of("シブヤ"): "シブヤ"}}, "tagged": {}, "values": {}}
-    config = {"dictionary": dictionary, "familiar": ["まて", "て\u3099"], "strange_up_to": 0.3}
+    config = {"dictionary": dictionary, "familiar": ["まで", "で "], "strange_up_to": 0.3}
     prediction = {"intent": "Go", "slots": [], "confidence": 0.9, "intent_chances": [0.9, 0.1]}
     finished = Finisher(config | {"unsure_below": 0.5}).finish(model_input({"text": text}), prediction)
     assert finished["unsure"] == is_unsure
