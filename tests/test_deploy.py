@@ -58,6 +58,8 @@ def checkout_for(folder, versions):
     shutil.copytree(ROOT / "tools", folder / "tools")
     shutil.copy(ROOT / "Makefile", folder)
     (folder / "constraints.txt").touch()
+    (folder / "client").mkdir()
+    (folder / "client/pyproject.toml").touch()
     declared = (ROOT / "pyproject.toml").read_text()
     (folder / "pyproject.toml").write_text(re.sub(r'(?<=requires-python = ")[^"]+', versions, declared))
 
@@ -98,7 +100,8 @@ def test_the_demo_installs_no_test_tools_and_torch_comes_first_from_the_chosen_b
     demo = ("marubatsu", "--demo")
     assert calls("demo", "TORCH=cpu") == [("pip", "uv"), ("uv", "torch"), ("pip", "."), demo]
     assert "--torch-backend cpu" in (tmp_path / "calls").read_text()
-    assert calls("setup") == [("pip", ".[dev]")]
+    assert calls("setup") == [("pip", "./client")]
+    assert ".[dev]" in (tmp_path / "calls").read_text()
     assert calls("demo") == [demo]
 
 
