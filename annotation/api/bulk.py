@@ -38,7 +38,7 @@ class Sampled(Reply):
     after: list[str]
 
 
-class Reason(Reply):
+class PassedOver(Reply):
     reason: str
     count: int
 
@@ -48,7 +48,7 @@ class BulkPreview(Reply):
     """By the filter."""
     count: int
     """The items that would change. A move takes the rest of each group along."""
-    unchanged: list[Reason]
+    unchanged: list[PassedOver]
     sample: list[Sampled]
     token: str
 

@@ -41,7 +41,7 @@ class Accuracy(Reply):
     high: float | None
 
 
-class Coverage(Reply):
+class AtThreshold(Reply):
     threshold: float
     coverage: float
     """The share of the dev items that are not unsure."""
@@ -53,7 +53,7 @@ class Tradeoff(Reply):
     """Null for a model that never says `unsure`."""
     is_chosen: bool
     items: int
-    points: list[Coverage]
+    points: list[AtThreshold]
 
 
 class NewPin(Body):

@@ -1,10 +1,12 @@
 """What the schema says of requests and replies, and that the forms are what check a request."""
 
+from collections import defaultdict
 from functools import cache
 
 import pytest
 from django.core.management import CommandError
 from drf_spectacular.generators import SchemaGenerator
+from drf_spectacular.plumbing import ComponentRegistry
 
 from tests.samples import utterance
 
@@ -87,3 +89,18 @@ def test_every_error_is_json_and_a_400_has_a_field(load, api):
     assert call("post", "/projects/", {"slug": "q", "kind": "poems"}, 400)["field"] == "kind"
     assert call("get", "items/", {str(number): 1 for number in range(1001)}, 400)["field"] == ""
     assert call("get", "/projects/%00/", status=404)
+
+
+def test_no_two_shapes_share_a_name(monkeypatch):
+    """The schema would keep the first, and describe the other's replies wrongly."""
+    shapes, register = defaultdict(set), ComponentRegistry.register_on_missing
+
+    def noting(registry, component):
+        shapes[component.name].add(tuple((component.schema or {}).get("properties", ())))
+        register(registry, component)
+
+    monkeypatch.setattr(ComponentRegistry, "register_on_missing", noting)
+    for name, kept in SchemaGenerator().get_schema(public=True)["components"]["schemas"].items():
+        shapes[name].add(tuple(kept.get("properties", ())))
+    assert len(shapes) > 100
+    assert {name: found for name, found in shapes.items() if len(set(map(frozenset, found))) > 1} == {}

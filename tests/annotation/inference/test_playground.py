@@ -26,7 +26,7 @@ def test_an_utterance_shows_its_reading_and_a_bad_one_reaches_the_annotators(
 
     page = client.post(f"{PLAYGROUND}?run={attentive.pk}", {"text": "明日、札幌の天気は"})
     assert page.context["prediction"]["intent"] == "Weather"
-    assert page.context["shown"]["slots"] == [("date", "明日"), ("city", "札幌")]
+    assert page.context["shown"]["slots"] == [("date", "明日", None), ("city", "札幌", None)]
     assert [word for word, _ in page.context["shown"]["attention"]] == [
         "明日",
         "、",
