@@ -38,8 +38,8 @@ def test_a_model_finds_listed_names_and_doubts_nonsense_in_every_path(
     (tmp_path / "names.csv").write_text(NAMES)
     command("dictionary", "p", tmp_path / "names.csv")
     run = train("fast", "--set", "epochs=3")
-    command("dictionary", "p", "--delete", nlu.dictionaries.get().pk)
     relabelling.update(nlu.slots.get(name="train"), "列車")
+    command("dictionary", "p", "--delete", nlu.dictionaries.get().pk)
     texts = [
         "明日、ひたちのうしくまで行きたい",
         "ﾋﾀﾁﾉｳｼｸの天気は",
