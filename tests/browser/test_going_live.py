@@ -66,6 +66,7 @@ def test_a_token_is_made_and_revoked_and_the_api_is_tried_from_its_reference(sit
     assert site.post(secret, "projects/nowhere/work/", {})[0] == 401
 
     page.get_by_role("link", name="API reference").click()
+    page.get_by_placeholder("Filter by tag").fill("tokens")
     page.get_by_text("Your tokens, without their secrets.").click()
     page.get_by_role("button", name="Try it out").click()
     page.get_by_role("button", name="Execute").click()

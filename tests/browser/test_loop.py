@@ -98,7 +98,7 @@ def test_ranking(demo_page, new_page, tmp_path):
     expect_tally(page, "Candidates with a score", 122)
 
     go_to(page, "Data", "Items")
-    page.get_by_role("searchbox").fill("fresh")
+    page.get_by_role("searchbox").first.fill("fresh")
     press(page, "Enter")
     page.get_by_role("link", name="話題はfreshです").click()
     expect(page.get_by_role("row", name="返事0")).to_contain_text(re.compile(r"○○△\s+5.00\s+Correct"))
@@ -107,7 +107,7 @@ def test_ranking(demo_page, new_page, tmp_path):
     open_dashboard(page)
     expect(page.locator("#map .legendtext")).to_have_text([re.compile(r"#\d+ lstm-encoder"), "Random order"])
     expect(page.get_by_text("Test contexts measured: 11")).to_be_visible()
-    page.get_by_role("searchbox").fill("fresh")
+    page.get_by_role("searchbox").first.fill("fresh")
     press(page, "Enter")
     expect(page.locator("#rank-table").get_by_role("row", name="返事0")).to_contain_text("0.67")
 
@@ -181,7 +181,7 @@ def test_word_vectors_are_made_and_the_paper_is_reproduced_with_them(demo_page, 
     page.get_by_label("Corpus", exact=True).set_input_files(tmp_path / "corpus.txt")
     page.get_by_role("button", name="Train", exact=True).click()
     page.get_by_role("link", name="weather").click(timeout=TRAINING)
-    page.get_by_role("searchbox").fill("札幌")
+    page.get_by_role("searchbox").first.fill("札幌")
     press(page, "Enter")
     expect(page.locator("#neighbours tr")).to_have_count(6)
 

@@ -3,6 +3,7 @@
 const domNode = document.querySelector("#manual");
 
 window.SwaggerUIBundle({
+  filter: true, // it draws only the operations in view, so the browser cannot search them
   domNode,
   url: domNode.dataset.schema,
   validatorUrl: null, // it would send the schema's address to another host
