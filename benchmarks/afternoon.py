@@ -74,7 +74,7 @@ class Researcher:
         self.page.locator(".group").first.wait_for(timeout=PATIENCE)
         self.note("grouped")
         self.page.locator(".group a").first.click()
-        while self.page.wait_for_selector("#naming, #left").get_attribute("id") == "naming":
+        while self.page.locator("#naming, #left").first.get_attribute("id", timeout=PATIENCE) == "naming":
             self.name_group()
         self.note("named")
 

@@ -92,7 +92,7 @@ def through_doccano(venv: Path, home: Path, ours: Path, theirs: Path) -> Spans:
     env |= {"DATABASE_URL": f"sqlite:///{home}/doccano.db"}
     admin = ["create_admin", "--noinput", "--username=a", f"--password={password}", "--email=a@example.com"]
     for command in (["migrate"], ["create_roles"], admin):
-        manage = [venv / "bin/python", "manage.py", *command]
+        manage = [str(venv / "bin/python"), "manage.py", *command]
         subprocess.run(manage, cwd=backend, env=env, check=True, stdout=subprocess.DEVNULL)
     web = [venv / "bin/gunicorn", "--timeout=600", f"--bind={LOOPBACK}:{port}", "config.wsgi"]
     worker = [venv / "bin/celery", "--app=config", "worker", "--pool=solo"]
@@ -142,7 +142,7 @@ def through_label_studio(venv: Path, home: Path, ours: Path, theirs: Path) -> Sp
     # By default it reports to its makers, and asks for its newest version.
     env = {"SENTRY_DSN": "", "FRONTEND_SENTRY_DSN": "", "COLLECT_ANALYTICS": "0", "LATEST_VERSION_CHECK": "0"}
     env |= {"HOME": str(home), "BASE_DATA_DIR": str(home), "DEBUG": "0"}
-    manage = [venv / "bin/python", "manage.py"]
+    manage = [str(venv / "bin/python"), "manage.py"]
     subprocess.run([*manage, "migrate"], cwd=folder, env=env, check=True, stdout=subprocess.DEVNULL)
     with running([[*manage, "runserver", "--noreload", f"{LOOPBACK}:{port}"]], port, folder, env):
         api, base = session(), f"http://{LOOPBACK}:{port}"

@@ -28,8 +28,8 @@ class Moved(NamedTuple):
 @lru_cache(maxsize=64)
 def stretches(old: str, new: str) -> list[Stretch]:
     """All of both texts, in order."""
-    head = len(commonprefix([old, new]))
-    tail = len(commonprefix([old[head:][::-1], new[head:][::-1]]))
+    head = _shared_start(old, new)
+    tail = _shared_start(old[head:][::-1], new[head:][::-1])
     old_end, new_end = len(old) - tail, len(new) - tail
     is_long = (old_end - head) * (new_end - head) > _MOST_COMPARED
     matcher = SequenceMatcher(None, old[head:old_end], new[head:new_end], autojunk=is_long)
@@ -55,3 +55,7 @@ def move(old: str, new: str, start: int, end: int) -> Moved:
     inner = new[new_start:new_end]
     new_start += len(inner) - len(inner.lstrip())
     return Moved(new_start, new_start + len(inner.strip()), True)
+
+
+def _shared_start(one: str, other: str) -> int:
+    return len(commonprefix([one, other]))  # noqa: RUF071 (these are texts, not paths)

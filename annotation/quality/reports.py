@@ -44,11 +44,12 @@ def current_report(
 ) -> Report:
     """The newest result. A worker renews it if the project has changed, or if it is old.
 
-    Each `question` goes into the payload and has a result of its own. `also` is whatever else that depends on.
+    Each `question` goes into the payload and has its own result. `also` is whatever else that depends on.
     """
     basis = _basis(project) if also is None else digest(json.dumps([_basis(project), also]))
     same = {"question": int(digest(json.dumps(question))[:12], 16)} if question else {}
-    jobs, payload = task.jobs(project).filter(**{f"payload__{key}": same[key] for key in same}), {**question, **same, "basis": basis}
+    jobs = task.jobs(project).filter(**{f"payload__{key}": same[key] for key in same})
+    payload = {**question, **same, "basis": basis}
     last = jobs.last()
     has_changed = last is not None and last.payload.get("basis") != basis
     if last and has_changed and last.state == State.QUEUED:  # it has read nothing yet

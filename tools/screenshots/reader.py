@@ -27,7 +27,11 @@ class Reader:
 
     def window(self, **options: Any) -> Page:
         """A private one."""
-        usual = {"base_url": self.url, "locale": "en-GB", "viewport": {"width": WIDTH, "height": 800}}
+        usual: dict[str, Any] = {
+            "base_url": self.url,
+            "locale": "en-GB",
+            "viewport": {"width": WIDTH, "height": 800},
+        }
         page = self.browser.new_context(**usual | options).new_page()
         page.set_default_timeout(PATIENCE)
         return page

@@ -5,63 +5,116 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     initial = True
 
     dependencies = [
-        ('projects', '0010_last_change'),
+        ("projects", "0010_last_change"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='Judge',
+            name="Judge",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('name', models.CharField(max_length=100)),
-                ('source', models.CharField(choices=[('file', 'A file'), ('run', 'A run'), ('llm', 'A language model')], max_length=10)),
-                ('gives_grades', models.BooleanField(default=True)),
-                ('run_number', models.BigIntegerField(null=True)),
-                ('endpoint', models.CharField(blank=True, max_length=200)),
-                ('model', models.TextField(blank=True)),
-                ('prompt', models.JSONField(null=True)),
-                ('created_at', models.DateTimeField(auto_now_add=True)),
-                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='judges', to='projects.project')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=100)),
+                (
+                    "source",
+                    models.CharField(
+                        choices=[("file", "A file"), ("run", "A run"), ("llm", "A language model")],
+                        max_length=10,
+                    ),
+                ),
+                ("gives_grades", models.BooleanField(default=True)),
+                ("run_number", models.BigIntegerField(null=True)),
+                ("endpoint", models.CharField(blank=True, max_length=200)),
+                ("model", models.TextField(blank=True)),
+                ("prompt", models.JSONField(null=True)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="judges",
+                        to="projects.project",
+                    ),
+                ),
             ],
             options={
-                'ordering': ['name'],
+                "ordering": ["name"],
             },
         ),
         migrations.CreateModel(
-            name='Judgment',
+            name="Judgment",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('candidate', models.CharField(max_length=200)),
-                ('digest', models.CharField(max_length=24)),
-                ('grade', models.CharField(blank=True, max_length=1)),
-                ('score', models.FloatField(null=True)),
-                ('unread', models.TextField(blank=True)),
-                ('item', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='projects.item')),
-                ('judge', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='judgments', to='judges.judge')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("candidate", models.CharField(max_length=200)),
+                ("digest", models.CharField(max_length=24)),
+                ("grade", models.CharField(blank=True, max_length=1)),
+                ("score", models.FloatField(null=True)),
+                ("unread", models.TextField(blank=True)),
+                (
+                    "item",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="projects.item"
+                    ),
+                ),
+                (
+                    "judge",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="judgments",
+                        to="judges.judge",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='Taught',
+            name="Taught",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('item', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='projects.item')),
-                ('judge', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='taught', to='judges.judge')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "item",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="projects.item"
+                    ),
+                ),
+                (
+                    "judge",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="taught",
+                        to="judges.judge",
+                    ),
+                ),
             ],
         ),
         migrations.AddConstraint(
-            model_name='judge',
-            constraint=models.UniqueConstraint(fields=('project', 'name'), name='judge_name_once'),
+            model_name="judge",
+            constraint=models.UniqueConstraint(fields=("project", "name"), name="judge_name_once"),
         ),
         migrations.AddConstraint(
-            model_name='judgment',
-            constraint=models.UniqueConstraint(fields=('judge', 'item', 'candidate'), name='judged_once'),
+            model_name="judgment",
+            constraint=models.UniqueConstraint(fields=("judge", "item", "candidate"), name="judged_once"),
         ),
         migrations.AddConstraint(
-            model_name='taught',
-            constraint=models.UniqueConstraint(fields=('judge', 'item'), name='taught_once'),
+            model_name="taught",
+            constraint=models.UniqueConstraint(fields=("judge", "item"), name="taught_once"),
         ),
     ]
