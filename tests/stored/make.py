@@ -10,6 +10,10 @@ import tempfile
 import uuid
 from pathlib import Path
 
+import numpy as np
+from safetensors.numpy import save_file
+
+from annotation.files.general_vectors import general_vectors
 from tests import samples
 from tests.installation import Installation
 
@@ -43,14 +47,37 @@ def answer_one(site, token, slug):
 def make_crowd(site):
     """A worker who has been paid for a test item and a real one, and holds a third."""
     gold = samples.utterance("gold", intent="Weather", slots=[samples.span(0, 2)])
-    site.load("crowd", [gold, *(samples.utterance(f"u{number}") for number in range(3))])
+    site.load("crowd", [gold, *(samples.utterance(f"u{n}", f"札幌の天気{n}") for n in range(3))])
     token = site.run("shell", "--no-imports", "-c", LAUNCH).strip()
     with site.serving("--no-workers"):
         answer_one(site, token, "crowd")
         return {"token": token, "held": answer_one(site, token, "crowd")}
 
 
+def invent_general_vectors(site):
+    """A model stores the general vectors. The real ones are large, and not ours to keep here."""
+    site.environment["MARUBATSU_CACHE"] = str(cache := site.folder / "cache")
+    real = general_vectors(cache)
+    hashes = real.hashes[np.isin(real.rows, real.rows_of(samples.CITIES + samples.TOPICS))][:200]
+    table = np.pad(np.random.default_rng(0).normal(0, 0.5, (len(hashes), 4)), [(1, 0), (0, 0)])
+    rows = np.arange(1, len(table), dtype=np.int16)
+    save_file({"table": table.astype(np.float16), "hashes": hashes, "rows": rows}, next(cache.iterdir()))
+
+
+def correct_and_judge(site):
+    """A dictionary, a correction that can be undone, and two systems with a judge."""
+    (site.folder / "names.csv").write_text("slot,phrase,value\ncity,札幌,SPK\n")
+    site.run("dictionary", "nlu", "names.csv")
+    site.load("nlu", [{"id": "u20", "intent": "Route"}], "--update")
+    replies = [{"system": "a", "votes": samples.votes("OOT")}, {"system": "b", "votes": samples.votes("TXX")}]
+    site.load("systems", [samples.context(f"c{number}", replies) for number in range(6)])
+    grades = [{"id": f"c{number}", "grades": {"r0": "O", "r1": "X"}} for number in range(6)]
+    site.run("judge", "systems", "j", "--file", samples.write(site.folder / "a.jsonl", grades))
+    return json.loads(site.run("systems", "systems", "--judge", "j", "--json"))["systems"]
+
+
 def make(site):
+    invent_general_vectors(site)
     records = {
         "nlu": samples.with_splits(samples.labelled_utterances(60)),
         "ranking": samples.with_splits(samples.labelled_contexts(50)),
@@ -60,6 +87,7 @@ def make(site):
     token = site.token("a", "nlu")
     with site.serving("--no-workers"):
         held = answer_one(site, token, "nlu")
+    systems = correct_and_judge(site)
     words = [f"{word} {number % 3} {number % 2} 1 {number / 8}" for number, word in enumerate(samples.TOPICS)]
     (site.folder / "v.txt").write_text("\n".join(words))
     site.run("vectors", "add", "v", "v.txt")
@@ -77,7 +105,8 @@ def make(site):
             )
     exports = {slug: site.export(slug) for slug in SMALL}
     site.run("promote", "nlu", runs[0]["run"])
-    return {"token": token, "held": held, "runs": runs, "exports": exports, "worker": make_crowd(site)}
+    found = {"token": token, "held": held, "runs": runs, "exports": exports, "systems": systems}
+    return found | {"worker": make_crowd(site)}
 
 
 def anonymous(member):

@@ -16,7 +16,7 @@ from tests.installation import Installation
 from tests.samples import write
 
 
-@pytest.fixture(params=["0.1.0", "0.2.0"])
+@pytest.fixture(params=["0.1.0", "0.2.0", "0.3.0", "0.4.0"])
 def released(tmp_path, request):
     with tarfile.open(Path(__file__).with_name(f"{request.param}.tar.xz")) as archive:
         archive.extractall(tmp_path, filter="data")
@@ -70,7 +70,7 @@ def test_a_backup_in_its_shape_is_migrated_as_it_is_restored(restored, command, 
             assert client.get(f"/p/{slug}/{page}").status_code == 200
 
 
-@pytest.mark.parametrize("released", ["0.2.0"], indirect=True)
+@pytest.mark.parametrize("released", ["0.2.0", "0.4.0"], indirect=True)
 def test_a_campaign_goes_on_paying_and_the_live_model_stays_live(restored, command):
     worker, campaign = restored.expected["worker"], Campaign.objects.get()
     assert campaign.spent == 5
@@ -84,3 +84,13 @@ def test_a_campaign_goes_on_paying_and_the_live_model_stays_live(restored, comma
     assert (account.items, account.votes, account.marks) == (3, 2, (2, 2))
     assert account.pay == campaign.spent == Decimal("7.5")
     assert json.loads(command("promote", "nlu", "--json"))["live"] == restored.expected["runs"][0]["run"]
+
+
+@pytest.mark.parametrize("released", ["0.4.0"], indirect=True)
+def test_a_leaderboard_keeps_its_figures_and_a_correction_can_still_be_undone(restored, command, export):
+    board = json.loads(command("systems", "systems", "--judge", "j", "--json"))["systems"]
+    for now, then in zip(board, restored.expected["systems"], strict=True):
+        assert {name: now[name] for name in then} == close_to(then)
+    (change,) = json.loads(command("changes", "nlu", "--json"))
+    command("changes", "nlu", "--undo", change["id"])
+    assert next(each["intent"] for each in export(slug="nlu") if each["id"] == "u20") == "Weather"
