@@ -17,7 +17,7 @@ TOO_WIDE = """() => {
 
 def pages_of(project, client):
     for name, address in addresses(project).items():
-        if not name.startswith("api-"):
+        if not name.startswith("api-") and name != "item-row":  # which is only a part of a page
             reply = client.get(address)
             if reply.status_code == 200 and reply["Content-Type"].startswith("text/html"):
                 yield address

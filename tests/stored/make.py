@@ -72,7 +72,7 @@ def correct_and_judge(site):
     replies = [{"system": "a", "votes": samples.votes("OOT")}, {"system": "b", "votes": samples.votes("TXX")}]
     site.load("systems", [samples.context(f"c{number}", replies) for number in range(6)])
     grades = [{"id": f"c{number}", "grades": {"r0": "O", "r1": "X"}} for number in range(6)]
-    site.run("judge", "systems", "j", "--file", samples.write(site.folder / "a.jsonl", grades))
+    site.run("judge", "systems", "j", "--file", samples.write(site.folder / "a.jsonl", grades).name)
     return json.loads(site.run("systems", "systems", "--judge", "j", "--json"))["systems"]
 
 
