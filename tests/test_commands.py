@@ -22,7 +22,8 @@ def installation(tmp_path):
 
 def jobs(installation):
     with closing(sqlite3.connect(installation.folder / "home/marubatsu.sqlite3", timeout=60)) as database:
-        return database.execute("SELECT state, progress ->> 'stage' FROM jobs_job ORDER BY id").fetchall()
+        query = "SELECT state, progress ->> 'stage' FROM jobs_job WHERE task = 'train' ORDER BY id"
+        return database.execute(query).fetchall()
 
 
 def is_empty(group):

@@ -31,7 +31,7 @@ def test_an_annotator_is_asked_only_for_what_a_label_lacks(labelling):
 
     expect_item(page, "way")
     page.set_viewport_size({"width": 390, "height": 800})
-    expect_tags(page, "city")
+    expect_tags(page, "B-city", "O")
     expect(page.locator("#slots")).to_be_hidden()
     page.get_by_role("option", name="Route").click()
     assert fits_the_screen(page)
