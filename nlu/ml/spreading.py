@@ -37,13 +37,13 @@ def train_classifier(
 ) -> tuple[Classifier, Curve | None]:
     """Also how sure it may be: by dev, and by cross-validation too where dev is small."""
     rows = [row for row in (*run.snapshot.train, *run.snapshot.unlabelled) if not row.get("is_swapped")]
-    classifier, read = Classifier.for_texts(rows, max(1, len(scheme.intents)), lexicon)
-    if len(scheme.intents) < 2:
-        return classifier, None
     intents = torch.tensor([scheme.intent_target(row) for row in rows])
     dev = [row for row in run.snapshot.dev if row.get("intent") is not None]
     folds = _folds(rows, intents) if len(dev) < ENOUGH_DEV else []
     progress = Reporter(run.report, "training", 2 + len(folds))
+    classifier, read = Classifier.for_texts(rows, max(1, len(scheme.intents)), lexicon)
+    if len(scheme.intents) < 2:
+        return classifier, None
     has_unlabelled = bool((intents == UNLABELLED).any())
     learner = _Learner(
         classifier.points(read), classifier, has_unlabelled, embed(rows) if embed and has_unlabelled else None

@@ -15,8 +15,9 @@ EXPECTED = [
         "healthz set-language sign-in sign-out set-password join crowd-entry crowd-end crowd-return",
     ),
     (SIGNED_IN, "home change-password tokens token api-manual api-schema api-tokens api-token api-projects"),
+    (SIGNED_IN, "api-recognise"),  # as api-projects, it asks who may create one once the request is whole
     (SIGNED_IN, "deleted-project api-deleted api-restore api-purge"),  # each finds only one's own
-    ({"researcher", "other researcher"}, "new-project status audit api-status api-audit api-recognise"),
+    ({"researcher", "other researcher"}, "new-project status audit api-status api-audit"),
     (set(), "accounts"),
     ({"crowd worker"}, "api-assignment api-answer api-skip api-flag"),  # it is theirs
     (

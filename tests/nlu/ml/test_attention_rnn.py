@@ -110,7 +110,12 @@ def test_penalty_and_map_change_nothing_without_vectors():
 def test_the_tail_of_ten_thousand_words_is_trained_on_and_tagged(network):
     words = ["word1"] * 9997 + ["city1", "to", "go"]
     slots = [{"start": 9997, "end": 9998, "label": "to"}]
-    row = {"id": "long", "words": words, "tokens": [[at, at + 1] for at in range(10_000)]}
+    row = {
+        "id": "long",
+        "text": "".join(words),
+        "words": words,
+        "tokens": [[at, at + 1] for at in range(10_000)],
+    }
     assert predict(network, [row])[0]["slots"] == slots
     losses = [network.loss([network.encode({**row, "slots": each})]).item() for each in (slots, [])]
     assert losses[0] < losses[1]
