@@ -15,10 +15,10 @@ def test_a_reviewer_sees_the_systems_and_edits_an_answer(labelling):
     expect(page.get_by_role("rowheader", name="返事0")).to_contain_text("retrieval")
     page.wait_for_load_state()
     press(page, "Shift+Digit1")
-    expect_grades(page, "OT")
+    expect_grades(page, "TO")  # in an order that tells nothing of the systems
     press(page, "3", "Enter")
     expect(page.get_by_text("No item is disputed or flagged.")).to_be_visible()
     assert [(each["score"], each["final"]) for each in page.export()[0]["candidates"]] == [
+        (10, True),
         (-10, True),
-        (-5, True),
     ]

@@ -52,7 +52,7 @@ def test_keys_meant_for_the_next_item_never_reach_one_that_failed_to_save(labell
 
 
 def test_an_intent_typed_ahead_arrives_whole(labelling):
-    page = labelling([*KNOWN, utterance("u1"), utterance("u2"), utterance("u3")])
+    page = labelling([*KNOWN, *(utterance(f"u{n}", f"札幌の天気{n}") for n in (1, 2, 3))])
     let_through = hold_answers(page)
     press(page, *"top", "Enter", "Enter", "s")
     let_through()
