@@ -20,6 +20,9 @@ from annotation.training.predicting import predict
 from annotation.training.runs import default_run
 from annotation.work.models import SeatState
 
+FEWEST_ORDERED = 10
+"""A smaller project, such as someone's first try, keeps the order of its file until it has a model."""
+
 
 class Basis(TypedDict, total=False):
     """All that a refresh depends on. It is empty if there is nothing to suggest or to order."""
@@ -60,7 +63,7 @@ def refresh(job: Job, basis: Basis, progress: Progress) -> Refreshed:
         store_confidences(project, predictions)
         if basis["suggest"]:
             result["suggested"] = store_suggestions(project, run, predictions, progress)
-    if basis.get("order"):
+    if basis.get("order") and (run or project.items.count() >= FEWEST_ORDERED):
         result["ordered"] = order_queue(Pool.of(project), predictions, progress)
     else:
         prioritise(project, [], progress)
