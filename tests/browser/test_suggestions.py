@@ -2,13 +2,14 @@ import json
 
 from playwright.sync_api import expect
 
-from tests.browser.steps import expect_item, expect_tags, press
+from tests.browser.steps import expect_tags, press
 from tests.installation import wait_until
-from tests.samples import labelled_utterances, span, utterance
+from tests.samples import CITIES, labelled_utterances, span, utterance
 
 
 def test_enter_confirms_what_the_model_filled_in(labelling, site):
-    waiting = [utterance(f"new{number}", "明日、札幌の天気は", split="train") for number in range(12)]
+    cities = [city for city in CITIES if len(city) == 2]
+    waiting = [utterance(city, f"来週、{city}の天気は", split="train") for city in cities]
     page = labelling([*labelled_utterances(60), *waiting])
     slug = page.url.split("/")[4]
     site.run("user", "add", f"user-{slug}", "--project", slug, "--role", "researcher")  # to see the page
@@ -21,11 +22,11 @@ def test_enter_confirms_what_the_model_filled_in(labelling, site):
 
     wait_until(is_filled_in)
     # The first item was handed out before there was a model, and a fifth of the others get no suggestion.
-    for number in range(len(waiting)):
-        expect_item(page, f"new{number}")
-        if page.get_by_text("A model filled this in").is_visible():
-            break
+    screen = page.locator("#screen")
+    while not page.get_by_text("A model filled this in").is_visible():
+        shown = screen.get_attribute("data-item")
         page.click("#skip")
+        expect(screen).not_to_have_attribute("data-item", shown)
     expect(page.locator("#chosen-intent")).to_have_text("Weather")
     expect_tags(page, "B-date", "O", "B-city", "O", "O", "O")
     press(page, "Enter")

@@ -13,9 +13,9 @@ def test_a_chart_and_a_table_are_taken_away_and_a_dev_example_goes_to_review(dem
             control.click()
         return download.value.path().read_bytes()
 
-    svg = saved(page.get_by_role("button", name="SVG"))
+    svg = saved(page.locator("[data-save-chart=f1]", has_text="SVG"))
     assert svg.startswith(b"<svg") and b"fill: rgb(255, 255, 255)" in svg  # for paper, whatever the theme
-    assert saved(page.get_by_role("button", name="PNG")).startswith(b"\x89PNG")
+    assert saved(page.locator("[data-save-chart=f1]", has_text="PNG")).startswith(b"\x89PNG")
     assert saved(page.locator("#slots").get_by_role("link", name="LaTeX")).startswith(rb"\begin{table}")
 
     page.locator(".figures a").first.click()

@@ -45,12 +45,13 @@ LAST = [
     "vectors_remove",
     "upkeep_delete_project",
 ]
-JUDGES = "all_judges start endpoints preview one agreement judgments remove"
-DICTIONARIES = "all_dictionaries add_dictionary take_from_train remove_dictionary phrases remove_phrase"
-DISCOVERY = "groups make_groups group name split merge"
+JUDGES = "start endpoints preview one agreement judgments remove"
+DICTIONARIES = "add_dictionary take_from_train remove_dictionary phrases remove_phrase"
+DISCOVERY = "make_groups group name split merge"
 NOT_OF_KIND = {
     "nlu": {
         *(f"judges_{name}" for name in JUDGES.split()),
+        *(f"reason_api_{name}" for name in ("show", "change", "counts")),
         "imports_mine",
         "editing_add_candidate",
         "systems_board",
@@ -179,6 +180,10 @@ def fuzzer(request, load, train, annotator, tmp_path, own_files, predictor, loop
     torch.set_flush_denormal(False)  # a training sets it, and Hypothesis cannot draw floats under it
     load([plain("twin") | {"id": f"twin-{split}", "split": split} for split in ("train", "test")])
     load([plain(f"open{number}") for number in range(8)], "--split", "train")
+    held = [
+        utterance(f"held{n}", f"雨{n}") if request.param == "nlu" else context(f"held{n}") for n in range(12)
+    ]
+    load(held, "--split", "test")
     if request.param == "nlu":
         load([utterance(f"raw{number}", f"天気{number}") for number in range(12)], "--split", "train")
         raw = list(project.items.filter(key__startswith="raw").values_list("text_digest", flat=True))
