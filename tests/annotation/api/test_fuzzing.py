@@ -224,4 +224,5 @@ def test_no_request_is_a_fault_and_every_reply_fits_the_schema(fuzzer):
 
     print(sorted(fuzzer.statuses.items()))
     assert not fuzzer.faults, "\n\n".join(f"{name}: {fault}" for name, fault in fuzzer.faults.items())
-    assert by_name.keys() - fuzzer.served == NOT_OF_KIND[fuzzer.project.kind_name]
+    # A generated request may happen to reach a project of the other kind, so more can have been served.
+    assert by_name.keys() - fuzzer.served - NOT_OF_KIND[fuzzer.project.kind_name] == set()
