@@ -45,9 +45,9 @@ LAST = [
     "vectors_remove",
     "upkeep_delete_project",
 ]
-JUDGES = "start endpoints preview one agreement judgments remove"
-DICTIONARIES = "add_dictionary take_from_train remove_dictionary phrases remove_phrase"
-DISCOVERY = "make_groups group name split merge"
+JUDGES = "all_judges start endpoints preview one agreement judgments remove"
+DICTIONARIES = "all_dictionaries add_dictionary take_from_train remove_dictionary phrases remove_phrase"
+DISCOVERY = "groups make_groups group name split merge"
 NOT_OF_KIND = {
     "nlu": {
         *(f"judges_{name}" for name in JUDGES.split()),
