@@ -23,6 +23,8 @@ from annotation.accounts.tokens import issue_token
 from annotation.crowd.models import Worker
 from annotation.operations import deleting
 from annotation.projects.members import add_member
+from nlu.labels import add_labels
+from nlu.models import Slot
 from tests.annotation.api.fitting import ids_for, request_for
 from tests.annotation.web.furnished import furnish
 from tests.quick_runs import predictor  # noqa: F401
@@ -187,6 +189,7 @@ def fuzzer(request, load, train, annotator, tmp_path, own_files, predictor, loop
     if request.param == "nlu":
         load([utterance(f"raw{number}", f"天気{number}") for number in range(12)], "--split", "train")
         raw = list(project.items.filter(key__startswith="raw").values_list("text_digest", flat=True))
+        add_labels(project, Slot, {"unused": ""})  # one that can be deleted
         for start in range(4):
             project.groups.create(digests=raw[start::4], words=["天気"], made_by=0)
     user = annotator(project, "rin", "researcher").user
