@@ -1,9 +1,8 @@
 """An import is whole or absent: it is checked, stored out of sight, and then shown at one stroke."""
 
-import gc
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import asdict
 from functools import partial
 from tempfile import TemporaryFile
@@ -34,18 +33,6 @@ from annotation.projects.models import UNDER_WAY, Import, Item, Project, Stage
 from annotation.quality.scoring import score
 
 
-@contextmanager
-def _collecting_seldom() -> Iterator[None]:
-    """Records hold no cycles, yet looking for them took a fifth of an import's time."""
-    usual = gc.get_threshold()
-    gc.set_threshold(100_000)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
-
-
-@_collecting_seldom()
 def import_files(
     project: Project, plan: Plan, progress: Progress, overlap: int | None = None, by: User | None = None
 ) -> Report:

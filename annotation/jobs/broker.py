@@ -37,7 +37,7 @@ def is_reachable() -> bool:
 
 def prepare_embedded() -> None:
     """Create the broker's tables and queues, which two processes starting together would race for."""
-    if settings.EMBEDDED_BROKER:
+    if settings.EMBEDDED_BROKER and not settings.EMBEDDED_BROKER.exists():  # SQLAlchemy is slow to load
         with app.connection_for_write() as connection:
             for queue in QUEUES:
                 connection.default_channel.queue_declare(queue)
