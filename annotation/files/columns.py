@@ -1,9 +1,9 @@
 """Work on each cell of a table that is being written. Most of a row repeats the rows above it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from operator import getitem
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 T = TypeVar("T")
 Cell = str | int | float | None
@@ -11,8 +11,8 @@ Cell = str | int | float | None
 _MOST_KEPT = 64  # for each column, so that long texts take little memory
 
 
-class _Column(dict[Cell, T]):
-    """A dict, as `lru_cache` takes several times as long to find a value."""
+class Column(dict[Cell, T]):
+    """What `work` makes of each cell. A dict, as `lru_cache` takes several times as long to find a value."""
 
     def __init__(self, work: Callable[[Cell], T]) -> None:
         self.work = work
@@ -26,13 +26,18 @@ class _Column(dict[Cell, T]):
         return done
 
 
-def by_column(work: Callable[[int, Cell], T]) -> Callable[[Sequence[Cell]], Iterator[T]]:
-    """Gives `work(place, cell)` for each cell of a row."""
-    columns: list[_Column[T]] = []
+class TableFormat(NamedTuple):
+    spell: Callable[[int, Cell], bytes]
+    """A cell as the file has it, given its column's place."""
+    pack: Callable[[Iterable[Iterable[bytes]]], Iterator[bytes]]
+    """The file, from rows of spelled cells. It is done with a row before it takes the next."""
 
-    def of_row(row: Sequence[Cell]) -> Iterator[T]:
-        while len(columns) < len(row):
-            columns.append(_Column(partial(work, len(columns))))
-        return map(getitem, columns, row)
+    def write(self, rows: Iterable[Sequence[Cell]]) -> Iterator[bytes]:
+        columns: list[Column[bytes]] = []
 
-    return of_row
+        def spelled(row: Sequence[Cell]) -> Iterator[bytes]:
+            while len(columns) < len(row):
+                columns.append(Column(partial(self.spell, len(columns))))
+            return map(getitem, columns, row)
+
+        return self.pack(map(spelled, rows))

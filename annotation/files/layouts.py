@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from functools import partial
+from itertools import islice
 from typing import NamedTuple
 
 from annotation.core import Json
 from annotation.core.problems import Problem, located
 from annotation.core.problems import gettext_noop as _
 from annotation.core.text import normalise
+from annotation.files.columns import Column, TableFormat
 from annotation.files.edited_rows import EDITED, Edits, advise_updating, noting_edits, only_edits
 from annotation.files.formats import GUESS, LIKELY, NO, SURE, Losses, Raw, ReadOptions, Writer
 from annotation.files.headers import (
@@ -27,9 +29,10 @@ from annotation.files.jsonl import to_json
 from annotation.files.line_talks import is_talk
 from annotation.files.questions import Question
 from annotation.files.quoting import CELLS, QUOTES, asking_about_quotes
-from annotation.files.sheets import Cell, Row, quoting_of, read_rows, write_csv, write_xlsx
+from annotation.files.sheets import Cell, Row, delimited, quoting_of, read_rows
 from annotation.files.sources import Source
-from annotation.files.stamps import STAMP, Stamp, stamper
+from annotation.files.stamps import STAMP, Stamp, cell_hash, opening
+from annotation.files.workbook_writing import XLSX
 
 SUFFIXES = (".csv", ".tsv", ".xlsx")
 QUESTIONS = (HEADER_ROW, QUOTES)
@@ -261,25 +264,40 @@ def as_switch(cell: str) -> bool:
 
 
 def table_writers(headings: Sequence[str], rows_of: Callable[[Json], Iterable[Json]]) -> dict[str, Writer]:
-    """`rows_of` gives the cells of a record's rows by heading, less those that all kinds share."""
-    checked = [*headings, "group", "split", "meta"]
+    """`rows_of` gives the cells of a record's rows by heading, less those that all kinds share.
 
-    def rows(records: Iterable[Json]) -> Iterator[list[Cell]]:
-        stamp_of = stamper(checked)
+    A cell that it leaves out is as in the row above, since a table of votes repeats most of each row.
+    """
+    names = ["id", *headings, "group", "split", "meta"]
+
+    def rows(records: Iterable[Json], table: TableFormat) -> Iterator[list[bytes]]:
+        def prepare(place: int, cell: Cell) -> tuple[int, bytes, str]:
+            return place, table.spell(place, cell), cell_hash(names[place], cell) if place else ""
+
+        columns = {name: Column(partial(prepare, place)) for place, name in enumerate(names)}
+        yield (header := [table.spell(place, name) for place, name in enumerate([*names, STAMP])])
+        before, _heading, after = header[-1].partition(STAMP.encode())  # a check needs no escaping either
+        empty = [table.spell(place, None) for place in range(len(header))]
         for record in records:
-            shared, state = [record.get("group"), record.get("split"), _meta_cell(record)], record.get(STAMP)
+            row, hashes = empty.copy(), [""] * len(names)
+            shared = {name: record.get(name) for name in ("id", "group", "split")}
+            for name, cell in (shared | {"meta": _meta_cell(record)}).items():
+                place, row[place], hashes[place] = columns[name][cell]
+            start = opening(record[STAMP]) if STAMP in record else None
             for cells in rows_of(record):
-                row = [*map(cells.get, headings), *shared]
-                yield [record.get("id"), *row, state and stamp_of(state, row)]
+                for name, cell in cells.items():
+                    place, row[place], hashes[place] = columns[name][cell]
+                if start:
+                    row[-1] = before + (start + "".join(hashes)).encode() + after
+                yield row
 
-    def writer(title: str, write: Callable[[Iterable[Sequence[Cell]]], Iterator[bytes]]) -> Writer:
-        def write_records(records: Iterable[Json], _lost: Losses) -> Iterator[bytes]:
-            return write(chain([["id", *checked, STAMP]], rows(records)))
-
-        return Writer(title, title.lower(), write_records, is_stamped=True)
+    def writer(title: str, table: TableFormat) -> Writer:
+        return Writer(
+            title, title.lower(), lambda records, _lost: table.pack(rows(records, table)), is_stamped=True
+        )
 
     return {
-        "csv": writer("CSV", write_csv),
-        "tsv": writer("TSV", lambda table: write_csv(table, "\t")),
-        "xlsx": writer("xlsx", write_xlsx),
+        "csv": writer("CSV", delimited(",")),
+        "tsv": writer("TSV", delimited("\t")),
+        "xlsx": writer("xlsx", XLSX),
     }

@@ -8,17 +8,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
 from statistics import multimode
-from types import SimpleNamespace
 from typing import NamedTuple
 
 from annotation.files import workbooks
-from annotation.files.columns import Cell, by_column
+from annotation.files.columns import Cell, TableFormat
 from annotation.files.quoting import TEXT, Quoting, StrayQuote, quoting_in
 from annotation.files.sources import MAX_LINE, Source
-from annotation.files.spools import encoded
+from annotation.files.spools import chunked
 from annotation.files.workbook_writing import write_xlsx
 
-__all__ = ["Cell", "Row", "quoting_of", "read_rows", "write_csv", "write_xlsx"]
+__all__ = ["Cell", "Row", "delimited", "quoting_of", "read_rows", "write_csv", "write_xlsx"]
 
 _DELIMITERS = "\t;,|"
 _LINES_SAMPLED = 200
@@ -72,13 +71,26 @@ def quoting_of(source: Source, most_lines: int | None) -> Quoting:
 
 
 def write_csv(rows: Iterable[Sequence[Cell]], delimiter: str = ",") -> Iterator[bytes]:
+    return delimited(delimiter).write(rows)
+
+
+def delimited(delimiter: str) -> TableFormat:
     """UTF-8 with a byte order mark, without which Japanese Excel would take it for Shift_JIS."""
-    yield codecs.BOM_UTF8
-    as_line = csv.writer(SimpleNamespace(write=str), delimiter=delimiter).writerow
-    yield from encoded(map(as_line, map(by_column(_guarded), rows)))
+    needs_quotes, between = re.compile(f'[{re.escape(delimiter)}"\r\n]').search, delimiter.encode()
+
+    # `csv.writer` would go through every character of a cell again in each row that repeats it.
+    def spell(_place: int, cell: Cell) -> bytes:
+        text = _guarded(cell)
+        return ('"' + text.replace('"', '""') + '"' if needs_quotes(text) else text).encode()
+
+    def pack(rows: Iterable[Iterable[bytes]]) -> Iterator[bytes]:
+        yield codecs.BOM_UTF8
+        yield from chunked(between.join(row) + b"\r\n" for row in rows)
+
+    return TableFormat(spell, pack)
 
 
-def _guarded(_place: int, cell: Cell) -> str:
+def _guarded(cell: Cell) -> str:
     if not isinstance(cell, str):
         return "" if cell is None else str(cell)
     return f"'{cell}" if _FORMULA.match(cell) else cell

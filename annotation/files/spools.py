@@ -11,6 +11,8 @@ from typing import Any
 
 from annotation.core.batches import batched_by_size
 
+_LEAST_SQUEEZED = 1024  # bytes. Compressing a smaller file takes longer than making it, and saves little
+
 
 def grouped(pairs: Iterable[tuple[str, Any]]) -> Iterator[tuple[str, Iterator[Any]]]:
     """The JSON values of each key, wherever they stood. Keys come in the order of their first value."""
@@ -27,6 +29,10 @@ def grouped(pairs: Iterable[tuple[str, Any]]) -> Iterator[tuple[str, Iterator[An
 
 def encoded(texts: Iterable[str]) -> Iterator[bytes]:
     return ("".join(batch).encode() for batch in batched_by_size(texts, len))
+
+
+def chunked(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    return map(b"".join, batched_by_size(pieces, len))
 
 
 class Outlet:
@@ -68,4 +74,16 @@ def zipped_bytes(
                 for data in chunks:
                     member.write(data)
                     yield outlet.take()
+    yield outlet.take()
+
+
+def zipped_whole(files: Iterable[tuple[str, bytes]]) -> Iterator[bytes]:
+    """An archive of many files, each of which is in memory."""
+    outlet = Outlet()
+    with zipfile.ZipFile(outlet, "w") as archive:
+        for batch in batched_by_size(files, lambda file: len(file[1])):
+            for name, data in batch:
+                level = 1 if len(data) >= _LEAST_SQUEEZED else 0
+                archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED, level)
+            yield outlet.take()
     yield outlet.take()

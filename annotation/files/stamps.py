@@ -5,12 +5,11 @@ It is `r`, a digest of the item as it then was, a hyphen, and a short hash of ea
 
 import hashlib
 import re
-from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from annotation.core import Json
-from annotation.files.columns import Cell, by_column
+from annotation.files.columns import Cell
 
 STAMP = "row_check"
 
@@ -40,7 +39,7 @@ def as_saved(cell: str) -> str:
     return lower if lower in ("true", "false") else cell.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _hash(role: str, cell: Cell) -> str:
+def cell_hash(role: str, cell: Cell) -> str:
     """The start of its digest in base 32, for which the standard library takes longer than for the digest."""
     if cell in (None, ""):
         return ""
@@ -49,13 +48,12 @@ def _hash(role: str, cell: Cell) -> str:
     return _PAIRS[bits >> 30] + _PAIRS[bits >> 20 & 1023] + _PAIRS[bits >> 10 & 1023]
 
 
-def stamper(roles: Sequence[str]) -> Callable[[str, Sequence[Cell]], str]:
-    """Gives a row's check from its item's digest and its cells, which have these roles."""
-    hashes_of = by_column(lambda place, cell: _hash(roles[place], cell))
-    return lambda state, cells: f"r{state[:10]}-{''.join(hashes_of(cells))}"
+def opening(state: str) -> str:
+    """What a row's check has before the hashes of its cells, from its item's digest."""
+    return f"r{state[:10]}-"
 
 
-_read_hash = lru_cache(maxsize=4096)(_hash)
+_read_hash = lru_cache(maxsize=4096)(cell_hash)
 
 
 def read_stamp(cells: Json) -> Stamp:

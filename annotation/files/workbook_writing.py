@@ -10,8 +10,8 @@ from functools import cache
 from string import ascii_uppercase
 
 from annotation.core.problems import Problem
-from annotation.files.columns import Cell, by_column
-from annotation.files.spools import encoded, zipped_bytes
+from annotation.files.columns import Cell, TableFormat
+from annotation.files.spools import chunked, encoded, zipped_bytes
 
 MAX_CELL = 32_767
 MAX_ROWS = 2**20
@@ -66,8 +66,12 @@ _FRAME = {
 
 def write_xlsx(rows: Iterable[Sequence[Cell]]) -> Iterator[bytes]:
     """Every text is stored as text, so `=1+1` is no formula and `007` no number."""
+    return XLSX.write(rows)
+
+
+def _pack(rows: Iterable[Iterable[bytes]]) -> Iterator[bytes]:
     frame = [(name, encoded([_XML, text])) for name, text in _FRAME.items()]
-    return zipped_bytes([*frame, (_SHEET, _within_limit(encoded(_sheet(rows))))])
+    return zipped_bytes([*frame, (_SHEET, _within_limit(chunked(_sheet(rows))))])
 
 
 def _within_limit(chunks: Iterable[bytes]) -> Iterator[bytes]:
@@ -78,18 +82,21 @@ def _within_limit(chunks: Iterable[bytes]) -> Iterator[bytes]:
         yield chunk
 
 
-def _sheet(rows: Iterable[Sequence[Cell]]) -> Iterator[str]:
-    yield f'{_XML}<worksheet xmlns="{_MAIN}"><sheetData>'
-    cells_of = by_column(_cell)
+def _sheet(rows: Iterable[Iterable[bytes]]) -> Iterator[bytes]:
+    yield f'{_XML}<worksheet xmlns="{_MAIN}"><sheetData>'.encode()
+    mark = _ROW.encode()
     for number, row in enumerate(rows, start=1):
         if number > MAX_ROWS:
             raise Problem("An xlsx sheet holds at most {limit} rows. Choose CSV.", limit=MAX_ROWS)
-        yield f'<row r="{_ROW}">{"".join(cells_of(row))}</row>'.replace(_ROW, str(number))
-    yield "</sheetData></worksheet>"
+        digits = b"%d" % number
+        yield b'<row r="%b">%b</row>' % (digits, b"".join(row).replace(mark, digits))
+    yield b"</sheetData></worksheet>"
 
 
-def _cell(place: int, value: Cell) -> str:
-    return "" if value is None or value == "" else f'<c r="{_column(place)}{_ROW}"{_content(value)}</c>'
+def _cell(place: int, value: Cell) -> bytes:
+    if value is None or value == "":
+        return b""
+    return f'<c r="{_column(place)}{_ROW}"{_content(value)}</c>'.encode()
 
 
 @cache
@@ -113,3 +120,6 @@ def _content(value: str | float) -> str:
 
 def _spelled(found: re.Match[str]) -> str:
     return f"_x{ord(found[0]):04X}_"
+
+
+XLSX = TableFormat(_cell, _pack)

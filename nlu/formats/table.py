@@ -188,7 +188,10 @@ def _rows(record: Json) -> Iterator[Json]:
     is_final = record.get("final") or (is_labelled and not answers)
     own: list[Json] = [record | {"final": "true" if is_final else None}] if is_labelled or not answers else []
     for label in [*own, *answers]:
-        cells = {name: label.get(name) for name in ("intent", "annotator", "final")} | {"text": text}
+        cells = {name: label.get(name) for name in ("intent", "annotator", "final")} | {
+            "text": text,
+            "slots": None,
+        }
         if label.get("slots"):
             cells["slots"] = marked(text, label["slots"]) or to_json(label["slots"])
         elif "slots" in label:

@@ -12,6 +12,8 @@ from ranking.domain.records import MAX_CANDIDATES, add_final
 from ranking.domain.rules import Rules
 from ranking.domain.types import Candidate, Content, Final, Graded, Label
 
+_USUAL = Rules()
+
 
 def completed(raw: Json, stored: Callable[[], Content]) -> Json:
     given = raw.get("candidates")
@@ -95,12 +97,12 @@ def overlaid(stored: Final | None, given: Final, agreed: Label | None, rules: Ru
 
 
 def outline(content: Content, final: Final | None) -> object:
-    finals, usual = final["candidates"] if final else {}, Rules()
+    finals = final["candidates"] if final else {}
     return [
         content["context"],
         [
             {name: value for name, value in each.items() if name not in ("id", "late")}
-            | {"label": label_of(finals[each["id"]], usual) if each["id"] in finals else None}
+            | {"label": label_of(finals[each["id"]], _USUAL) if each["id"] in finals else None}
             for each in content["candidates"]
         ],
     ]

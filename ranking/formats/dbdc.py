@@ -7,6 +7,7 @@ from itertools import count
 from typing import Annotated
 
 from pydantic import BeforeValidator, Field
+from pydantic_core import to_json
 
 from annotation.core import Json
 from annotation.core.problems import gettext_noop as _
@@ -14,16 +15,16 @@ from annotation.core.problems import located
 from annotation.core.shapes import Name, Shape, Whole, one_of, validate
 from annotation.core.splits import SPLIT_NAMES
 from annotation.files.formats import NO, SURE, Losses, Raw, ReadOptions, id_prefixes
-from annotation.files.jsonl import to_line
 from annotation.files.made_ids import ChatIds
 from annotation.files.sources import Source, first_keys
-from annotation.files.spools import grouped, zipped
+from annotation.files.spools import grouped, zipped_whole
 from ranking.domain.records import SYSTEM, USER, Grade
 from ranking.formats import naming
 from ranking.formats.replies import EMPTY, NO_ANSWER, NO_REPLY
 
 QUESTIONS = [naming.SYSTEM_FROM]
 
+_UNSAFE = re.compile(r"[^0-9A-Za-z_-]")
 _BLANK_AS_NONE = BeforeValidator(
     lambda value: None if isinstance(value, str) and not value.strip() else value
 )
@@ -118,7 +119,7 @@ def _votes(annotations: list[_Annotation], losses: Losses) -> Iterator[Json]:
 def write(records: Iterable[Json], losses: Losses) -> Iterator[bytes]:
     """Items of one group that carry on from each other make one dialogue."""
 
-    def files() -> Iterator[tuple[str, list[str]]]:
+    def files() -> Iterator[tuple[str, bytes]]:
         numbers = count(1)
         for group, own in grouped((record.get("group") or record["id"], record) for record in records):
             dialogues = _chained(single for record in own for single in _singles(record, losses))
@@ -126,10 +127,10 @@ def write(records: Iterable[Json], losses: Losses) -> Iterator[bytes]:
                 name = group if len(dialogues) == 1 else f"{group[:190]}-{index}"
                 log = {"dialogue-id": name, "group-id": "", "speaker-id": "", "turns": turns}
                 # An id may hold anything, so a number keeps the file's name safe and unique.
-                stem = f"{next(numbers):06}-" + re.sub(r"[^0-9A-Za-z_-]", "_", name)[:60]
-                yield f"{stem}.log.json", [to_line(log)]
+                stem = f"{next(numbers):06}-" + _UNSAFE.sub("_", name[:60])
+                yield f"{stem}.log.json", to_json(log) + b"\n"  # several times quicker than `json`
 
-    return zipped(files())
+    return zipped_whole(files())
 
 
 def _singles(record: Json, losses: Losses) -> Iterator[tuple[list[Json], Json]]:
@@ -138,15 +139,14 @@ def _singles(record: Json, losses: Losses) -> Iterator[tuple[list[Json], Json]]:
     context = [
         {"speaker": turn["speaker"][0].upper(), "utterance": turn["text"]} for turn in record["context"]
     ]
+    names = ("id", "group", "split", "overlap", "finished_under", "meta")
+    envelope = {name: record[name] for name in names if name in record}
     for candidate in record["candidates"]:
         losses[_("Candidates written as separate items, as DBDC has one to a turn: {count}.")] += has_many
-        own: Json = {
-            name: record[name]
-            for name in ("id", "group", "split", "overlap", "finished_under", "meta")
-            if name in record
+        own = envelope | {
+            "id": f"{record['id']}/{candidate['id']}" if has_many else record["id"],
+            "candidate": {name: value for name, value in candidate.items() if name not in ("text", "votes")},
         }
-        own["id"] = f"{record['id']}/{candidate['id']}" if has_many else record["id"]
-        own["candidate"] = {name: value for name, value in candidate.items() if name not in ("text", "votes")}
         annotations = [
             {"annotator-id": vote["annotator"], "breakdown": vote["label"], "comment": ""}
             | ({"reason": vote["reason"]} if "reason" in vote else {})
@@ -162,9 +162,11 @@ def _chained(singles: Iterable[tuple[list[Json], Json]]) -> list[list[Json]]:
     dialogues: list[list[Json]] = []
     for context, reply in singles:
         last = dialogues[-1] if dialogues else []
-        said = [{name: turn[name] for name in ("speaker", "utterance")} for turn in last]
-        if not last or context[: len(said)] != said:
+        goes_on = 0 < len(last) <= len(context) and all(
+            turn.items() <= said.items() for turn, said in zip(context, last, strict=False)
+        )
+        if not goes_on:
             dialogues.append(last := [])
         for turn in [*context[len(last) :], reply]:
-            last.append({"turn-index": len(last), "time": "", "annotations": []} | turn)
+            last.append({"turn-index": len(last), "time": "", "annotations": [], **turn})
     return dialogues

@@ -40,6 +40,7 @@ _AS_SYSTEM = _("Speakers read as the system: {names}.")
 _AS_PEOPLE = _("Chats between people: each in turn is read as the system.")
 
 
+@lru_cache(maxsize=10_000)
 def speaker_of(name: str) -> str | None:
     """The side that a bare name, such as `bot`, stands for."""
     return next((side for side, names in _NAMES.items() if re.fullmatch(names, normalise(name))), None)

@@ -59,6 +59,7 @@ _DETAILS: dict[str, Callable[[str], object]] = {
     **dict.fromkeys(("system_score", "score"), as_number),
 }
 _SOURCE: dict[str, Callable[[str], object]] = {"candidate_system": str.strip, "candidate_meta": parse_cell}
+_SWITCHES = {True: "true", False: "false", None: None}
 _DECIDED = re.compile(r"(?i:true) ?\((.)\)")  # a decision whose score does not tell its grade
 _EXAMPLE = [
     ["id", "context", "candidate", "annotator A", "annotator B", "annotator C"],
@@ -194,19 +195,26 @@ def _rows(record: Json) -> Iterator[Json]:
     if _turns(context) != record["context"]:
         context = to_json(record["context"])
     for candidate in record["candidates"]:
-        cells = {"context": context, "candidate_id": candidate["id"], "candidate": candidate["text"]}
-        for name in _DETAILS.keys() & candidate.keys():
-            value = candidate[name]
-            cells[name] = str(value).lower() if isinstance(value, bool) else value
-        cells["candidate_system"] = candidate.get("system")
-        cells["candidate_meta"] = to_json(candidate["meta"]) if "meta" in candidate else None
-        if grade := candidate.get("final_grade"):
-            cells["final"] = f"true ({SYMBOLS[grade]})"
-        for vote in candidate.get("votes", ()):
-            grade, reason = SYMBOLS[vote["label"]], vote.get("reason")
-            yield cells | {"annotator": vote["annotator"], "grade": grade, "grade_reason": reason}
-        if not candidate.get("votes"):
+        get, final_grade = candidate.get, candidate.get("final_grade")
+        cells = {
+            "context": context,
+            "candidate_id": candidate["id"],
+            "candidate": candidate["text"],
+            "score": get("score"),
+            "correct": _SWITCHES[get("correct")],
+            "final": f"true ({SYMBOLS[final_grade]})" if final_grade else _SWITCHES[get("final")],
+            "used": _SWITCHES[get("used")],
+            "system_score": get("system_score"),
+            "candidate_system": get("system"),
+            "candidate_meta": to_json(candidate["meta"]) if "meta" in candidate else None,
+        }
+        if not get("votes"):
+            yield cells | dict.fromkeys(["annotator", "grade", "grade_reason"])
+        for vote in get("votes", ()):
+            cells["annotator"], cells["grade"] = vote["annotator"], SYMBOLS[vote["label"]]
+            cells["grade_reason"] = vote.get("reason")
             yield cells
+            cells = {}  # the next vote's row repeats the others
 
 
 def _edits(cells: Json, edited: Collection[str]) -> Json:

@@ -1,5 +1,7 @@
+import csv
 import gzip
 import io
+from collections import Counter
 
 import openpyxl
 import pytest
@@ -10,7 +12,8 @@ from annotation.core.problems import Problem
 from annotation.files import workbook_writing
 from annotation.files.sheets import read_rows, write_csv, write_xlsx
 from annotation.files.sources import Source
-from annotation.files.stamps import stamper
+from annotation.files.stamps import cell_hash, opening
+from ranking.formats import WRITERS
 
 
 @pytest.fixture
@@ -61,6 +64,32 @@ def test_case_10_a_formula_is_inert():
     assert [(cell.value, cell.data_type) for cell in row] == [("=1+1", "s"), ("007", "s"), (7, "n")]
 
 
+@pytest.mark.parametrize("delimiter", ",\t")
+def test_cells_are_quoted_as_the_standard_library_does_it(delimiter):
+    row, expected = ["a,b", "a\tb", 'a"b', "a\rb", "a\nb", " a ", "", None, 1.5], io.StringIO()
+    csv.writer(expected, delimiter=delimiter).writerow(row)
+    assert b"".join(write_csv([row], delimiter)).decode("utf-8-sig") == expected.getvalue()
+
+
+def test_a_row_keeps_nothing_of_the_candidate_above():
+    vote = {"annotator": "a", "label": "X", "reason": "rude"}
+    full = {
+        "id": "r0",
+        "text": "x",
+        "used": True,
+        "system": "s",
+        "votes": [vote, {"annotator": "b", "label": "O"}],
+    }
+    record = {"context": [{"speaker": "user", "text": "雨"}], "candidates": [full, {"id": "r1", "text": "y"}]}
+    written = b"".join(WRITERS["csv"].write([record | {"id": "c"}], Counter())).decode("utf-8-sig")
+    rows = [[cell for cell in row if cell] for row in csv.reader(io.StringIO(written))]
+    assert [row[2:] for row in rows[1:]] == [
+        ["r0", "x", "a", "×", "true", "s", "rude"],
+        ["r0", "x", "b", "○", "true", "s"],
+        ["r1", "y"],
+    ]
+
+
 CELL = st.lists(st.sampled_from([*"'=-\"\t\r\n ,;\x0b🍣", "_x000D_", "_x0041", "#N/A"]), max_size=4).map(
     "".join
 )
@@ -90,4 +119,5 @@ def test_more_than_a_workbook_holds_is_refused(monkeypatch, limit):
 
 def test_a_rows_check_stays_as_in_the_sheets_that_people_hold():
     cells = {"text": "雨\r\nだ", "intent": None, "slots": "", "score": 2.0, "final": "TRUE"}
-    assert stamper([*cells])("0123456789abc", [*cells.values()]) == "r0123456789-uurua4xvagns2ql4ta"
+    check = opening("0123456789abc") + "".join(map(cell_hash, cells, cells.values()))
+    assert check == "r0123456789-uurua4xvagns2ql4ta"
