@@ -61,7 +61,9 @@ def test_gold_accuracy_sums_the_test_and_hidden_gold(load, stats, pages, command
         figures["gold"] == figures["annotators"]["a"]["gold"] == {"right": 5, "judged": 8, "accuracy": 0.625}
     )
     assert figures["answers"] == 0
-    assert "Gold accuracy: 62.5% (5 of 8)" in command("stats", "p")
+    printed = command("stats", "p")
+    assert "Gold accuracy: 62.5% (5 of 8)" in printed
+    assert ("ordinal" in printed, "span F1" in printed) == (True, False)  # of the project's kind alone
     assert all("62.5%" in page and "Paused" in page for page in pages(project, "a"))
 
 

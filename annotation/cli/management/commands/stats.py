@@ -6,12 +6,9 @@ from annotation.quality.scoring import score
 from annotation.quality.statistics import compute
 from annotation.results.numbers import decimal, percent
 
-_CAPTIONS = {
-    "fleiss_kappa": "Fleiss' κ",
-    "alpha_nominal": "Krippendorff's α, nominal",
-    "alpha_ordinal": "Krippendorff's α, ordinal",
-    "span_f1": "Pairwise span F1",
-}
+_CAPTIONS = {"fleiss_kappa": "Fleiss' κ", "alpha_nominal": "Krippendorff's α, nominal"}
+_OF_GRADES = {"alpha_ordinal": "Krippendorff's α, ordinal"}
+_OF_SPANS = {"span_f1": "Pairwise span F1"}
 
 
 class Command(console.Command):
@@ -29,8 +26,9 @@ class Command(console.Command):
             progress.begin("Counting")
             figures = compute(project, progress)
         agreement = figures["agreement"]
+        captions = _CAPTIONS | (_OF_GRADES if project.kind.scale else _OF_SPANS)
         lines = [f"Items: {figures['items']}", f"Answers: {figures['answers']}"]
-        lines += [f"{caption}: {decimal(agreement[name], 4)}" for name, caption in _CAPTIONS.items()]
+        lines += [f"{caption}: {decimal(agreement[name], 4)}" for name, caption in captions.items()]
         if agreement["reason"]:
             lines.append(agreement["reason"])
         if figures["with_suggestion"]:
