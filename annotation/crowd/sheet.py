@@ -43,7 +43,7 @@ def as_table(campaign: Campaign, sheet: Sequence[Line]) -> Iterator[list[Cell]]:
             gettext("Minutes"),
             gettext("Consent version"),
         ],
-        *[f"{gettext('Pay')} ({campaign.currency})", gettext("Hourly pay"), gettext("Outcome")],
+        *[gettext("Pay") + f" ({campaign.currency})", gettext("Hourly pay"), gettext("Outcome")],
     ]
     for line in sheet:
         row: list[Cell] = [" | ".join(line.match.cells), str(FINDINGS[line.match.finding])]

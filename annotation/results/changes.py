@@ -84,7 +84,7 @@ def _lines(project: Project, content: Content, state: State) -> Iterator[str]:
     if "withdrawn" in state:
         yield _("Withdrawn") if state["withdrawn"] else _("In use")
     if "overlap" in state:
-        yield f"{_('People per item')}: {state['overlap']}"
+        yield _("People per item") + f": {state['overlap']}"
     if (state.get("priority") or 0) <= DRAWN:
         yield _("Handed out first")
     if state.get("flags"):

@@ -65,7 +65,7 @@ def workers_table(campaign: Campaign, accounts: Iterable[Account]) -> Table:
     ]
     columns = [_("Crowd worker"), _("Outcome"), _("Items"), _("Gold accuracy"), _("Median time")]
     columns += [f"{caption} ({campaign.currency})" for caption in (_("Earned"), _("Hourly pay"))]
-    return Table("workers", f"{_('Crowd workers')}: {campaign.name}", columns, rows)
+    return Table("workers", _("Crowd workers") + f": {campaign.name}", columns, rows)
 
 
 def gold_table(project: Project, marked: Iterable[Gold], longest: int | None) -> Table:

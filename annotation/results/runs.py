@@ -74,5 +74,5 @@ def curve_table(run: Run, split: str) -> Table:
         [count_cell(train_size(point), run_cell(point).url), *headline_cells(point, split).values()]
         for point in finished_points(run)
     ]
-    title = f"{_('Learning curve')}: {run.title}, {split}"
+    title = _("Learning curve") + f": {run.title}, {split}"
     return Table("curve", title, [_("Training items"), *headline_cells(run)], rows)
