@@ -116,6 +116,7 @@ def test_bold_words_are_on_the_screens(name):
     words = {
         entry.msgid.replace("%(split)s", "test"): entry.msgstr.replace("%(split)s", "test")
         for entry in catalogue
+        if not entry.msgctxt  # a rarer sense of the word
     }
     english, japanese = (
         {word for bold in re.findall(r"\*\*(.+?)\*\*", text) for word in bold.split(" → ")}
