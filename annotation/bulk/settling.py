@@ -44,7 +44,7 @@ class SameLabel(Labelling):
 def settle(member: Member, sort: Sort, group_id: str, choice: str) -> Change:
     group = next((each for each in find_groups(member.project, sort) if each.id == group_id), None)
     if group is None:
-        raise Problem("This group has changed or was settled meanwhile, so nothing was done.")
+        raise Problem("These items have changed or were settled meanwhile, so nothing was done.")
     chosen = next((variant for variant in group.variants if choice in variant.choices), None)
     if chosen is None:
         choices = ", ".join(each for variant in group.variants for each in variant.choices)

@@ -136,7 +136,7 @@ class Encoder(nn.Module):
     def embed_texts(self, texts: Sequence[str], report: Report = ignore) -> Tensor:
         """The same for the opening of each of many texts, as pretraining left it: on the CPU, in order."""
         framed = [self.frame(self.split(text).ids[: min(OPENING, self.room)]) for text in texts]
-        found, progress = torch.zeros(len(texts), self.width), Reporter(report, "predicting", len(texts))
+        found, progress = torch.zeros(len(texts), self.width), Reporter(report, "encoding", len(texts))
         self.eval()
         for batch in by_length([len(each.ids) for each in framed], 128, 4096):
             found[batch] = self.embed([framed[at] for at in batch]).cpu()

@@ -12,7 +12,8 @@ def deal_folds(rows: Sequence[Grouped], count: int) -> list[tuple[list[Grouped],
     sizes = Counter(row["group"] for row in rows)
     if len(sizes) < count:
         raise Problem(
-            "Cross-validation needs training labels from {needed} groups, and they come from {found}.",
+            "Cross-validation needs training labels from {needed} dialogues or texts,"
+            " and they come from {found}.",
             needed=count,
             found=len(sizes),
         )

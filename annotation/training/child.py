@@ -23,7 +23,12 @@ from annotation.jobs.pulse import pulse
 
 logger = logging.getLogger(__name__)
 
-_STAGES = {"vectors": _("Training word vectors"), "training": _("Training"), "predicting": _("Predicting")}
+_STAGES = {
+    "vectors": _("Training word vectors"),
+    "training": _("Training"),
+    "predicting": _("Predicting"),
+    "encoding": _("Encoding the texts"),
+}
 
 
 class ChildKilled(Problem):
