@@ -51,7 +51,8 @@ def _takeable(project: Any, member: Any, barred: Any, unstarted: bool) -> QueryS
             was_here=_id_of(_own_row(member)),
             suggested=Subquery(Suggestion.objects.filter(item=OuterRef("item")).values("value")),
         )
-        .select_for_update(of=("self", "item"), no_key=True, skip_locked=True)
+        # The item first: a seat that is passed over would else stay locked, and hold up whoever has its item.
+        .select_for_update(of=("item", "self"), no_key=True, skip_locked=True)
     )
 
 

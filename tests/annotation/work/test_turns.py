@@ -1,5 +1,6 @@
 """Real transactions side by side: who waits for whom, and what they see afterwards."""
 
+import threading
 import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
@@ -14,7 +15,7 @@ from django.utils import timezone
 
 from annotation.db import locks
 from annotation.projects.models import Member, Project
-from annotation.work import labelling, turns
+from annotation.work import labelling, queue, turns
 from annotation.work.models import Answer
 from tests.annotation.work.steps import let_leases_end
 from tests.annotation.work.test_seats import at_once
@@ -143,6 +144,31 @@ def test_an_answer_does_not_wait_for_an_answer_to_another_item(project_of, annot
         labelling.answer(a.member, lease, uuid.uuid4(), ANSWER, timezone.now())
         assert labelling.claim(a.member).item.key == "u2"
         assert beside(lambda: b.answer(work, ANSWER)).result(AT_MOST).json()["next"]["item"]["id"] == "u3"
+
+
+@on_postgres
+def test_a_claim_does_not_wait_for_one_that_passed_over_its_item(project_of, annotator, beside):
+    project = project_of(2, 3)
+    a, b = (annotator(project, name).member for name in "ab")
+    has_passed, may_commit = threading.Event(), threading.Event()
+
+    def pass_over():
+        with turns.turn(b):
+            lease = labelling.claim(b)
+            has_passed.set()
+            may_commit.wait(AT_MOST)
+        return lease.item.key
+
+    with turns.turn(a), connection.cursor() as cursor:
+        seat = queue.take_next(a, is_hired=False)
+        passing = beside(pass_over)
+        try:
+            assert has_passed.wait(AT_MOST)
+            cursor.execute("SET LOCAL lock_timeout = '1s'")
+            assert len(queue.remove(seat)) == 2
+        finally:
+            may_commit.set()
+    assert passing.result(AT_MOST) == "u1"
 
 
 @on_postgres
