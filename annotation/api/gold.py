@@ -55,9 +55,10 @@ def all_gold(call: Call) -> QuerySet[Gold]:
 @operation(GoldSerializer)
 def make(call: Call, pk: int, body: NewGold) -> Gold:
     """Make an item's agreed label a known answer, or change how a gold item is used."""
-    item = get_object_or_404(call.project.items, pk=pk)
-    gold_items.make_gold(item, **body.fill(GoldForm()).cleaned_data)
-    return gold_items.with_marks(call.project).get(item=item)
+    with editing(call.project):
+        item = get_object_or_404(call.project.items, pk=pk)
+        gold_items.make_gold(item, **body.fill(GoldForm()).cleaned_data)
+        return gold_items.with_marks(call.project).get(item=item)
 
 
 @operation()

@@ -13,6 +13,7 @@ from annotation.api.replies import OfKind, Reply, typed
 from annotation.core import Json
 from annotation.corrections import deciding
 from annotation.corrections.in_place import correct_label
+from annotation.forms.editing import editing
 from annotation.kinds.judgments import Status
 from annotation.privacy.showing import Veil
 from annotation.projects.models import Item, Role, SourceType
@@ -122,8 +123,9 @@ def review_queue(call: Call) -> Rows:
 @operation(role=Role.REVIEWER)
 def decide(call: Call, pk: int, body: Choice) -> None:
     """Make one annotator's answer the final label."""
-    item = get_object_or_404(call.project.items, pk=pk)
-    deciding.decide(item, call.member, reviewing.taken(item, body.answer))
+    with editing(call.project):
+        item = get_object_or_404(call.project.items, pk=pk)
+        deciding.decide(item, call.member, reviewing.taken(item, body.answer))
 
 
 @operation(CorrectedSerializer, Role.REVIEWER)

@@ -26,7 +26,9 @@ def answer_to_edit(request: Request, slug: str, pk: int) -> Response:
 
 @api_view(["POST"])
 def decide(request: Request, slug: str, pk: int) -> Response:
-    return _decide(request, *_answer(_reviewer(request, slug), pk))
+    reviewer = _reviewer(request, slug)
+    with editing(reviewer.project):
+        return _decide(request, *_answer(reviewer, pk))
 
 
 @api_view(["GET"])
@@ -36,7 +38,9 @@ def label_to_edit(request: Request, slug: str, pk: int) -> Response:
 
 @api_view(["POST"])
 def edit_label(request: Request, slug: str, pk: int) -> Response:
-    return _decide(request, *_final_label(_reviewer(request, slug), pk))
+    reviewer = _reviewer(request, slug)
+    with editing(reviewer.project):
+        return _decide(request, *_final_label(reviewer, pk))
 
 
 def _show(pk: int, reviewer: Member, item: Item, stored: Json) -> Response:
@@ -48,14 +52,14 @@ def _show(pk: int, reviewer: Member, item: Item, stored: Json) -> Response:
 
 
 def _decide(request: Request, reviewer: Member, item: Item, stored: Json) -> Response:
+    """The item and `stored` were read under the project's lock. `AnswersInTurn` has received the body."""
     project, sent = reviewer.project, read_body(request, Submission)
     layout = project.kind.lay_out_again(item.content, stored)
-    with editing(project):
-        if sent.revision not in (None, final_revision(item)):
-            raise Stale(saved_final(item, layout))
-        with located(field="answer"):
-            edited = project.kind.clean_answer(project, item.content, layout, sent.answer)
-        deciding.decide(item, reviewer, edited)
+    if sent.revision not in (None, final_revision(item)):
+        raise Stale(saved_final(item, layout))
+    with located(field="answer"):
+        edited = project.kind.clean_answer(project, item.content, layout, sent.answer)
+    deciding.decide(item, reviewer, edited)
     return Response({"next": None})
 
 

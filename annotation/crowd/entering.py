@@ -92,6 +92,7 @@ def enter(
 ) -> Participation:
     """Store the consent to that version of the text, and make the account if there is none."""
     campaign.project.lock(campaign)
+    known = _read_again(known)
     check_entry(campaign, worker, platform_id, known)
     if version != campaign.consent_version:
         raise Problem("The consent text has just changed. Please read it again.")
@@ -106,6 +107,12 @@ def enter(
     )
     participation.consents.get_or_create(version=version, defaults={"text": campaign.consent_text})
     return come_in(participation, platform_id)
+
+
+def _read_again(known: Sequence[Worker]) -> list[Worker]:
+    """Without those who were anonymised meanwhile, whom nothing may tie to a browser again."""
+    workers = Worker.objects.filter(pk__in=[each.pk for each in known], member__user__is_active=True)
+    return list(workers.select_related("member"))
 
 
 def _new_worker(campaign: Campaign, known: Sequence[Worker]) -> Worker:

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from annotation.accounts.models import User
 from annotation.accounts.tokens import fingerprint, new_secret
+from annotation.db import locks
 from annotation.projects.models import Invitation, Member, Project, Role, covers
 
 DELETED_MARK = "~"  # a deleted project's short name begins with it, as no other can
@@ -45,6 +46,8 @@ def membership(user: User, slug: str) -> Member | None:
 @transaction.atomic
 def add_member(project: Project, user: User, role: str) -> Member:
     """Or let them back in, with that role. Someone who is rejected stays suspended."""
+    locks.lock(project.pk)
+    user.refresh_from_db(fields=["username"])  # they may have been anonymised during the wait
     if role == Role.RESEARCHER:
         User.objects.filter(pk=user.pk).update(can_create_projects=True)
     member = project.members.get_or_create(user=user, defaults={"name": user.username, "role": role})[0]
@@ -69,8 +72,10 @@ def find_invitation(secret: str) -> Invitation | None:
     return open_invitations().filter(fingerprint=fingerprint(secret)).first()
 
 
+@transaction.atomic
 def accept(invitation: Invitation, user: User) -> Member:
     """A link never lowers a role, and never lets back in someone who was suspended."""
+    locks.lock(invitation.project_id)
     member = invitation.project.members.filter(user=user).first()
     if member and (not member.active or covers(member.role, invitation.role)):
         return member

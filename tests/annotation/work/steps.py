@@ -1,5 +1,6 @@
 from django.utils import timezone
 
+from annotation.db import locks
 from annotation.projects.models import Item
 
 
@@ -14,3 +15,15 @@ def act(project, action, *keys, **values):
     reply = project.boss.post(f"projects/{project.slug}/bulk/", body)
     assert reply.status_code < 300, reply.text
     return project.changes.latest("pk")
+
+
+def during_the_next_wait(monkeypatch, action):
+    """The action comes between all that a request has read so far and its lock."""
+    lock = locks.lock
+
+    def overtaken(*given, **named):
+        monkeypatch.setattr(locks, "lock", lock)
+        action()
+        lock(*given, **named)
+
+    monkeypatch.setattr(locks, "lock", overtaken)
