@@ -30,6 +30,12 @@ def issue_token(user: User, name: str = "") -> str:
     return secret
 
 
+def rename_token(token: ApiToken, name: str) -> None:
+    """Not by `save()`, which would store a token again that has just been revoked."""
+    token.name = name
+    ApiToken.objects.filter(pk=token.pk).update(name=name)
+
+
 @prepared
 def _tokens_with(digest: Any) -> QuerySet[ApiToken]:
     return ApiToken.objects.select_related("user").filter(fingerprint=digest, user__is_active=True)

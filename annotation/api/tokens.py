@@ -5,6 +5,7 @@ from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
 from annotation.accounts.models import ApiToken
+from annotation.accounts.tokens import rename_token
 from annotation.api.form_bodies import FormBody, fields_of
 from annotation.api.operations import Call, operation
 from annotation.forms.tokens import TokenForm
@@ -35,7 +36,9 @@ def own(call: Call) -> QuerySet[ApiToken]:
 @operation(TokenSerializer)
 def rename(call: Call, pk: int, body: TokenName) -> ApiToken:
     """Name a token."""
-    return body.fill(TokenForm(instance=get_object_or_404(call.user.tokens, pk=pk))).save()
+    token = get_object_or_404(call.user.tokens, pk=pk)
+    rename_token(token, body.fill(TokenForm(instance=token)).cleaned_data["name"])
+    return token
 
 
 @operation()

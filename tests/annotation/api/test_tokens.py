@@ -1,5 +1,7 @@
 from django.test import Client
 
+from annotation.accounts.models import ApiToken
+from annotation.forms.tokens import TokenForm
 from tests.samples import HOSTILE, utterance
 
 
@@ -28,3 +30,14 @@ def test_the_page_shows_a_secret_once_and_makes_none_for_an_annotator(load, brow
     annotator = browser_of(project, "annotator")
     assert annotator.post("/tokens/", {"name": "bot"}).status_code == 403
     assert annotator.post(f"/tokens/{later.context['tokens'][0].pk}/", {"revoke": ""}).status_code == 404
+
+
+def test_naming_a_token_as_it_is_revoked_does_not_bring_it_back(load, api, monkeypatch):
+    own = api(load([utterance()]))
+
+    def revoke(form):
+        ApiToken.objects.all().delete()
+
+    monkeypatch.setattr(TokenForm, "clean", revoke)
+    own("patch", f"/tokens/{ApiToken.objects.get().pk}/", {"name": "laptop"})
+    own("get", "/tokens/", status=401)
