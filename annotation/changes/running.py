@@ -72,7 +72,10 @@ def _take_on(change: Change, progress: Progress) -> bool:
             try:
                 _do_pass(operation, progress)
             except Problem as problem:
+                own_last_batch = found.touched_at
                 found.refresh_from_db(fields=_STATE)
+                if found.touched_at != own_last_batch:
+                    raise _Overtaken from None
                 if found.error:
                     raise
                 with _batch(operation):

@@ -113,6 +113,21 @@ def test_a_refused_change_turns_back_with_what_it_kept(load, large):
     assert change.finished_at and "already undone" in str(change.problem)
 
 
+def test_a_refusal_that_two_processes_meet_is_no_error_of_the_second(load, large, monkeypatch):
+    project = load(records(3))
+    start(project, Counting, {"refuse": "u0"}, None)
+    refresh = Change.refresh_from_db
+
+    def overtaken(change, **named):
+        monkeypatch.setattr(Change, "refresh_from_db", refresh)
+        settle(project)
+        refresh(change, **named)
+
+    monkeypatch.setattr(Change, "refresh_from_db", overtaken)
+    settle(project)
+    assert project.changes.get().problem and not Change.objects.under_way()
+
+
 def test_a_small_change_does_not_wait_for_a_large_one_of_another_sort(load, monkeypatch):
     project = load(records(5))
     monkeypatch.setattr("annotation.changes.starting.SMALL", 3)
