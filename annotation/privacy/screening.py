@@ -22,15 +22,24 @@ from annotation.work.withholding import set_withdrawn
 _COLUMNS = ["content", "unmasked", "masked_as", "search_text", "privacy", "withdrawn"]
 
 
+class _Outdated(Exception):
+    """Newer choices must not be cached under an older state, which comes back if they are taken back."""
+
+
 def choices_of(project: Project) -> Choices:
     made = Choice.objects.filter(project=project.pk).aggregate(Count("pk"), Max("made_at"))
-    return _choices(project.pk, *made.values()) if any(made.values()) else Choices()
+    try:
+        return _choices(project.pk, *made.values()) if any(made.values()) else Choices()
+    except _Outdated:
+        return choices_of(project)
 
 
 @lru_cache(maxsize=8)
 def _choices(project_id: int, *state: object) -> Choices:
-    made = Choice.objects.filter(project=project_id)
-    return Choices(made.values_list("form", "sort", "action"))
+    made = list(Choice.objects.filter(project=project_id).values_list("form", "sort", "action", "made_at"))
+    if (len(made), max((row[3] for row in made), default=None)) != state:
+        raise _Outdated
+    return Choices(row[:3] for row in made)
 
 
 def screen(project: Project, items: Mapping[int, Item]) -> None:
