@@ -12,6 +12,7 @@ from hypothesis import HealthCheck, settings
 from annotation.accounts.tokens import issue_token
 from annotation.accounts.users import ensure_user
 from annotation.home import file_storage
+from annotation.jobs.broker import prepare_embedded
 from annotation.jobs.pulse import pulse
 from annotation.projects.members import add_member
 from annotation.projects.models import Project
@@ -34,6 +35,10 @@ def _uses_database(item):
     return item.get_closest_marker("django_db") or {"db", "transactional_db"} & set(item.fixturenames)
 
 
+def _shares_a_fixture_of_its_module(item):
+    return any(each[-1].scope == "module" for each in item._fixtureinfo.name2fixturedefs.values())
+
+
 def pytest_make_parametrize_id(val, argname):
     """An archive's bytes hold the time, and every test process must come to the same ids."""
     return argname if isinstance(val, bytes) else None
@@ -44,9 +49,11 @@ def pytest_collection_modifyitems(config, items):
     if ON_SERVERS:  # the others would only do the same again
         config.hook.pytest_deselected(items=[item for item in items if not _uses_database(item)])
         items[:] = filter(_uses_database, items)
-    for item in items:  # tests that share a costly fixture share a process
-        group = "browser" if "site" in item.fixturenames else item.path.stem
-        item.add_marker(pytest.mark.xdist_group(group))
+    for item in items:  # tests that share a costly fixture share a process, and the others go to any
+        if "site" in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group("browser"))
+        elif _shares_a_fixture_of_its_module(item):
+            item.add_marker(pytest.mark.xdist_group(item.path.stem))
 
 
 @pytest.fixture(autouse=True)
@@ -56,6 +63,11 @@ def no_heartbeat_in_a_transaction(monkeypatch):
         "annotation.jobs.attempts.pulse",
         lambda *given, **named: nullcontext() if connection.in_atomic_block else pulse(*given, **named),
     )
+
+
+@pytest.fixture(scope="session", autouse=True)
+def embedded_broker():
+    prepare_embedded()
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,7 @@
 """The command as a process: streams, exit status and signals."""
 
 import os
+import shutil
 import signal
 import socket
 import sqlite3
@@ -15,8 +16,17 @@ from tests.installation import Installation, wait_until
 from tests.samples import context, labelled_contexts, labelled_utterances
 
 
+@pytest.fixture(scope="module")
+def set_up_home(tmp_path_factory):
+    """Setting up takes seconds, so it is done once."""
+    first = Installation(tmp_path_factory.mktemp("first"))
+    first.run("user", "add", "first")
+    return first.folder / "home"
+
+
 @pytest.fixture
-def installation(tmp_path):
+def installation(tmp_path, set_up_home):
+    shutil.copytree(set_up_home, tmp_path / "home")
     return Installation(tmp_path)
 
 

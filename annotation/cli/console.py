@@ -55,7 +55,8 @@ class Command(BaseCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         try:
             check_storable([value for value in options.values() if isinstance(value, str | list)])
-            prepare()
+            if self._is_process:  # code that calls a command has set itself up
+                prepare()
             self.run(Namespace(**options))
         except Problem as problem:
             self._fail(storable(str(problem)), status=1)
