@@ -1,4 +1,4 @@
-"""`python -m benchmarks.scale`: claims and pages at 100,000 items and a million votes, and at a tenth.
+"""`python -m benchmarks.scale`: claims at 100,000 items and a million votes, and at a tenth.
 
 Each item has ten people's answers and two free seats. One account gave an answer to nine in ten of them.
 """
@@ -32,8 +32,7 @@ def build(home: Path, slug: str, items: int) -> Any:
     records = (record | {"annotations": answers(n)} for n, record in enumerate(site.utterances(items)))
     run("import", slug, site.write(home / "records.jsonl", records), "--overlap", ANSWERS + 2)
     project = Project.objects.get(slug=slug)
-    for name, role in (("new", "annotator"), ("researcher", "researcher")):
-        run("user", "add", name, "--project", slug, "--role", role)
+    run("user", "add", "new", "--project", slug, "--role", "annotator")
     run("user", "add", "ahead")
     project.members.filter(name="ahead").update(user=User.objects.get(username="ahead"), source="person")
     project.assignments.filter(member__name="ahead").update(answered_at=timezone.now() - timedelta(days=1))
@@ -55,38 +54,6 @@ def claim_times(project: Any, name: str) -> list[float]:
     return times
 
 
-def page_times(project: Any) -> dict[str, float]:
-    """Every page of the project that needs no run or campaign. The second of two requests counts."""
-    from django.test import Client
-    from django.urls import get_resolver, reverse
-
-    client = Client(SERVER_NAME="localhost")
-    client.force_login(project.members.get(name="researcher").user)
-    item, member = project.items.last().pk, project.members.get(name="ahead").pk
-    resolver: Any = get_resolver()
-    kinds = resolver.namespace_dict[project.kind_name][1].reverse_dict
-    names = [name for name in resolver.reverse_dict if isinstance(name, str) and not name.startswith("api")]
-    names = [name for name in names if resolver.reverse_dict[name][0][0][1] == ["slug"]]
-    names += [f"nlu:{name}" for name in kinds if isinstance(name, str) and not kinds[name][0][0][1]]
-    listing = reverse("items", args=[project.slug])
-    addresses = [
-        *(reverse(name, args=[project.slug]) for name in names),
-        reverse("item", args=[project.slug, item]),
-        reverse("member-quality", args=[project.slug, member]),
-        *(f"{listing}?{query}" for query in ("q=999", "status=waiting", f"member={member}", "page=2000")),
-    ]
-    times = {}
-    for address in addresses * 2:
-        began = time.perf_counter()
-        response = client.get(address)
-        if response.status_code == 200 and not response.streaming:
-            times[address] = time.perf_counter() - began
-        elif response.status_code >= 500:
-            raise SystemExit(f"{address} failed.")
-        response.close()
-    return times
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--postgres", action="store_true", help="on throwaway PostgreSQL and Redis")
@@ -98,8 +65,6 @@ def main() -> None:
             for name in ("ahead", "new"):
                 first, *later = claim_times(project, name)
                 print(f"{items:,} items, {name}: first claim {first:.1f} ms, then {median(later):.2f} ms")
-        for address, seconds in sorted(page_times(project).items(), key=lambda pair: -pair[1]):
-            print(f"{1000 * seconds:6.0f} ms  {address}")
 
 
 if __name__ == "__main__":

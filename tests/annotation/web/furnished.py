@@ -1,6 +1,6 @@
 """A project with one of everything, all under hostile names and texts, and every address in it."""
 
-from django.urls import URLResolver, get_resolver, reverse
+from django.urls import get_resolver, reverse
 from django.utils import timezone
 
 from annotation.crowd import entering
@@ -11,6 +11,7 @@ from annotation.quality import gold_items, reviewing
 from annotation.quality.statistics import STATISTICS_TASK, request_statistics
 from annotation.training.vectors import add_vectors
 from annotation.work import labelling
+from benchmarks.pages import routes
 from nlu.dictionaries import storing as dictionaries
 from nlu.dictionaries.reading import Listed
 from ranking.judges import storing
@@ -19,17 +20,7 @@ from tests.samples import HOSTILE, labelled_contexts, labelled_utterances, span,
 from tests.stored_runs import prefers, right, stored_run
 from tests.working import do_job
 
-
-def _routes(resolver, namespace="", arguments=()):
-    for entry in resolver.url_patterns:
-        names = (*arguments, *entry.pattern.converters)
-        if isinstance(entry, URLResolver):
-            yield from _routes(entry, f"{entry.namespace}:" if entry.namespace else namespace, names)
-        else:
-            yield namespace + entry.name, names
-
-
-ROUTES = dict(_routes(get_resolver()))
+ROUTES = dict(routes(get_resolver()))
 RUN_PAGES = ["run", "examples", "curve", "promote", "bundle", "threshold"]
 
 

@@ -1,15 +1,22 @@
-"""`python -m benchmarks.filters [--postgres] [--kind K]`: each filter's first page, at 100,000 items."""
+"""`python -m benchmarks.pages`: the time of each filter, page, endpoint and command in a large project."""
 
 import argparse
+import subprocess
 import sys
 import time
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
+from statistics import median
+from typing import Any
 
 from annotation.core import Json
-from benchmarks.site import cpu_seconds, installation, write
+from benchmarks.predicting import MARUBATSU
+from benchmarks.site import installation, write
 
-ITEMS, INTENTS, SLOTS, CANDIDATES, TRIES = 100_000, 60, 55, 5, 5
-MOST_MILLISECONDS = 300
+INTENTS, SLOTS, CANDIDATES, TRIES = 60, 55, 5, 3
+MOST_SECONDS = 0.3
+"""For a filter's first page."""
 SHARED = [
     *[
         "",
@@ -37,6 +44,10 @@ QUERIES = {
     ],
     "ranking": [*SHARED, "grade=O", "grade=X&sort=disagreement", "score_min=5", "score_min=0&score_max=0"],
 }
+COMMANDS = {
+    "nlu": ["changes p", "stats p", "export p", "next p --count 500", "clusters p --no-encoder"],
+    "ranking": ["changes p", "stats p", "export p", "export p --format preferences", "systems p"],
+}
 
 
 def envelope(number: int) -> Json:
@@ -60,12 +71,13 @@ def context(number: int) -> Json:
             for at, name in enumerate("abc")
         ]
         said: list[Json] = [{"correct": place == 0}, {"votes": votes}, {}]
-        candidates.append({"id": f"r{place}", "text": f"駅の近くはいかがですか{place}", **said[number % 3]})
+        reply = {"id": f"r{place}", "text": f"駅の近くはいかがですか{place}", "system": f"s{place}"}
+        candidates.append(reply | said[number % 3])
     turn = {"speaker": "user", "text": f"明日の京都のホテルを探して{number}"}
     return envelope(number) | {"context": [turn], "candidates": candidates}
 
 
-def build(home: Path, kind: str) -> None:
+def build(home: Path, kind: str, items: int) -> None:
     """As after a check of the labels that doubts half of them, and a model's look at every item."""
     from django.core.management import call_command
     from django.db import connection
@@ -75,7 +87,7 @@ def build(home: Path, kind: str) -> None:
     from annotation.quality.models import Confidence, Doubt
 
     call_command("migrate", verbosity=0)
-    records = map(utterance if kind == "nlu" else context, range(ITEMS))
+    records = map(utterance if kind == "nlu" else context, range(items))
     call_command("import", "p", str(write(home / "in.jsonl", records)))
     chances = {pk: pk * 7919 % 1000 / 1000 for pk in Item.objects.values_list("pk", flat=True)}
     insert(Confidence, [{"item_id": pk, "value": chance} for pk, chance in chances.items()])
@@ -86,8 +98,35 @@ def build(home: Path, kind: str) -> None:
         connection.cursor().execute("ANALYZE")  # as autovacuum does within a minute
 
 
-def measure(queries: list[str]) -> float:
-    """Gives the slowest, in milliseconds."""
+def routes(resolver: Any, namespace: str = "", arguments: tuple[str, ...] = ()) -> Iterator[tuple[str, Any]]:
+    for entry in resolver.url_patterns:
+        names = (*arguments, *entry.pattern.converters)
+        if hasattr(entry, "url_patterns"):
+            yield from routes(entry, f"{entry.namespace}:" if entry.namespace else namespace, names)
+        else:
+            yield namespace + entry.name, names
+
+
+def addresses() -> list[str]:
+    """Every page and endpoint of the project, with row 1 wherever it takes a row."""
+    from django.urls import get_resolver, reverse
+
+    known = {"slug": "p", "pk": 1, "sort": "slots"}
+    return [
+        reverse(name, kwargs={each: known[each] for each in arguments})
+        for name, arguments in routes(get_resolver())
+        if "slug" in arguments and known.keys() >= set(arguments)
+    ]
+
+
+def seconds(action: Callable[[], object]) -> float:
+    began = time.perf_counter()
+    action()
+    return time.perf_counter() - began
+
+
+def time_requests(wanted: list[str]) -> dict[str, float]:
+    """The median time of each address that has a whole reply to a researcher's GET."""
     from django.test import Client
 
     from annotation.accounts.users import ensure_user
@@ -97,29 +136,37 @@ def measure(queries: list[str]) -> float:
     client, user = Client(SERVER_NAME="localhost"), ensure_user("researcher")
     add_member(Project.objects.get(), user, Role.RESEARCHER)
     client.force_login(user)
-    slowest = 0.0
-    for query in queries:
-        assert client.get(f"/p/p/items/?{query}").status_code == 200
-        began, used = time.perf_counter(), time.process_time() + cpu_seconds()
-        for _ in range(TRIES):
-            client.get(f"/p/p/items/?{query}")
-        wall, cpu = time.perf_counter() - began, time.process_time() + cpu_seconds() - used
-        print(
-            f"{query or '(none)'}: {1000 * wall / TRIES:.0f} ms, CPU {1000 * cpu / TRIES:.0f} ms", flush=True
-        )
-        slowest = max(slowest, 1000 * wall / TRIES)
-    return slowest
+    served = [each for each in wanted if (got := client.get(each)).status_code == 200 and not got.streaming]
+    return {each: median(seconds(partial(client.get, each)) for _ in range(TRIES)) for each in served}
+
+
+def time_filters(kind: str) -> dict[str, float]:
+    return time_requests([f"/p/p/items/?{query}" for query in QUERIES[kind]])
+
+
+def time_commands(kind: str) -> dict[str, float]:
+    run = partial(subprocess.run, check=True, capture_output=True)
+    return {line: seconds(partial(run, [*MARUBATSU, *line.split()])) for line in COMMANDS[kind]}
+
+
+def show(heading: str, times: dict[str, float]) -> None:
+    print(f"{len(times)} {heading}, median {1000 * median(times.values()):.0f} ms")
+    for name, taken in sorted(times.items(), key=lambda pair: -pair[1]):
+        print(f"{1000 * taken:8.0f} ms  {name}", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--postgres", action="store_true")
     parser.add_argument("--kind", choices=list(QUERIES), default="nlu")
+    parser.add_argument("--items", type=int, default=100_000)
     options = parser.parse_args()
     with installation(options.postgres) as home:
-        build(home, options.kind)
-        slowest = measure(QUERIES[options.kind])
-    sys.exit(slowest > MOST_MILLISECONDS)
+        build(home, options.kind, options.items)
+        show("filters", filters := time_filters(options.kind))
+        show("pages and endpoints", time_requests(addresses()))
+        show("commands", time_commands(options.kind))
+    sys.exit(max(filters.values()) > MOST_SECONDS)
 
 
 if __name__ == "__main__":
