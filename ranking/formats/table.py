@@ -196,7 +196,7 @@ def _rows(record: Json) -> Iterator[Json]:
         context = to_json(record["context"])
     for candidate in record["candidates"]:
         get, final_grade = candidate.get, candidate.get("final_grade")
-        cells = {
+        cells: Json = {
             "context": context,
             "candidate_id": candidate["id"],
             "candidate": candidate["text"],
