@@ -1,5 +1,6 @@
 """One project: its records, its judges and its runs."""
 
+import gzip
 import json
 import os
 import shutil
@@ -93,17 +94,21 @@ class Project:
         merge: str | None = None,
         **filter: Any,
     ) -> list[str]:
-        """Write a file, or for `dataset` a folder, and tell what the format could not hold."""
+        """Write a file, or for `dataset` a folder, and tell what the format could not hold.
+
+        The file's extension can choose the format, and `.gz` compresses it.
+        """
         target = Path(path).expanduser()
-        format = format or _BY_SUFFIX.get(target.suffix.lower(), "native")
-        is_folder = format in ("dataset", "seq", "dbdc") and target.suffix.lower() != ".zip"
+        name = target.name.lower()
+        format = format or _BY_SUFFIX.get(Path(name.removesuffix(".gz")).suffix, "native")
+        is_folder = format in ("dataset", "seq", "dbdc") and not name.endswith((".zip", ".gz"))
         if is_folder and target.exists() and (target.is_file() or any(target.iterdir())):
             raise FileExistsError(f"{target} is not an empty folder.")
         with self._exported(format, merge, filter) as (file, address):
             if is_folder:
                 zipfile.ZipFile(file).extractall(target)
             else:
-                with target.open("wb") as copy:
+                with gzip.open(target, "wb") if name.endswith(".gz") else target.open("wb") as copy:
                     shutil.copyfileobj(file, copy)
         losses = self._connection.get(address)["losses"] or {}
         return [sentence.format(count=count) for sentence, count in losses.items()]

@@ -107,6 +107,8 @@ def test_a_frame_of_records_goes_in_again_whole(new, records, tmp_path):
     assert project.correct(exported.frame()).updated == 0
     assert project.export(tmp_path / "a.parquet") == []
     assert new(pandas.read_parquet(tmp_path / "a.parquet")).records() == exported
+    project.export(tmp_path / "a.csv.gz")
+    assert "row_check" in pandas.read_csv(tmp_path / "a.csv.gz")
 
 
 def test_a_frame_of_plain_cells_is_read_as_a_table(new):
