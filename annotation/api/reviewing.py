@@ -15,8 +15,7 @@ from annotation.forms.editing import editing
 from annotation.projects.members import member_or_404
 from annotation.projects.models import Item, Member, Role, covers
 from annotation.quality import reviewing
-from annotation.quality.revisions import final_revision, saved_final
-from annotation.work.revisions import Stale
+from annotation.quality.revisions import final_revision, require_current
 
 
 @api_view(["GET"])
@@ -55,8 +54,7 @@ def _decide(request: Request, reviewer: Member, item: Item, stored: Json) -> Res
     """The item and `stored` were read under the project's lock. `AnswersInTurn` has received the body."""
     project, sent = reviewer.project, read_body(request, Submission)
     layout = project.kind.lay_out_again(item.content, stored)
-    if sent.revision not in (None, final_revision(item)):
-        raise Stale(saved_final(item, layout))
+    require_current(item, layout, sent.revision)
     with located(field="answer"):
         edited = project.kind.clean_answer(project, item.content, layout, sent.answer)
     deciding.decide(item, reviewer, edited)
@@ -72,8 +70,9 @@ def _reviewer(request: Request, slug: str) -> Member:
 
 
 def _answer(reviewer: Member, pk: int) -> tuple[Member, Item, Json]:
-    answer = get_object_or_404(reviewing.counted_answers(reviewer.project), pk=pk)
-    return reviewer, answer.assignment.item, answer.value
+    """As it is now, since an edit of the text moves its spans in a newer revision."""
+    assignment = get_object_or_404(reviewing.counted_answers(reviewer.project), pk=pk).assignment
+    return reviewer, assignment.item, assignment.answers.latest("pk").value
 
 
 def _final_label(reviewer: Member, item_id: int) -> tuple[Member, Item, Json]:

@@ -29,7 +29,7 @@ def known_answer(item: Item) -> Json | None:
 def make_gold(item: Item, use: str = Use.HIDDEN, explanation: str = "") -> Gold:
     """Freeze what is agreed now. An item that is gold already keeps its answer."""
     project = item.project
-    project.lock()
+    project.lock(item)
     gold = Gold.objects.filter(item=item).first() or Gold(
         item=item, project=project, value=known_answer(item)
     )

@@ -4,6 +4,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.shortcuts import get_object_or_404
 
+from annotation.core.problems import Problem
 from annotation.kinds import records
 from annotation.kinds.judgments import CONTESTED, Status
 from annotation.projects.models import Item, Member, Project, SourceType
@@ -16,7 +17,8 @@ from annotation.work.models import Answer
 
 
 def flag(item: Item, member: Member, comment: str) -> None:
-    item.flags.get_or_create(member=member, comment=comment, is_open=True)
+    if not item.flags.filter(member=member, comment=comment, is_open=True).exists():
+        item.flags.create(member=member, comment=comment)
 
 
 def waiting_for_review(project: Project) -> QuerySet[Item]:
@@ -50,7 +52,10 @@ def takeable(item: Item) -> list[Answer]:
 def taken(item: Item, answer_id: int) -> records.Answer:
     """The value of one of the answers that count for the item."""
     counted = Answer.objects.counted().filter(assignment__item=item.copy_of_id or item.pk)
-    return shared_with(item.project.kind, item, get_object_or_404(counted, pk=answer_id).value)
+    answer = get_object_or_404(counted, pk=answer_id)
+    if counted.filter(assignment=answer.assignment_id, pk__gt=answer.pk).exists():  # or its spans have moved
+        raise Problem("The item has changed meanwhile. Look at it, and try again.")
+    return shared_with(item.project.kind, item, answer.value)
 
 
 @transaction.atomic
@@ -78,7 +83,7 @@ def decide(item: Item, reviewer: Member, answer: records.Answer, keep_open: bool
 @transaction.atomic
 def withdraw(item: Item) -> None:
     """Take back a label that was set here, so that the votes or the imported label count again."""
-    item.project.lock()
+    item.project.lock(item)
     if decision := Decision.objects.filter(item=item).exclude(source=SourceType.IMPORTED).first():
         decision.delete()
         if decision.replaced:

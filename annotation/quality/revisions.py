@@ -1,19 +1,34 @@
-"""Telling whether a reviewer knew of the final label that they replace."""
+"""Telling whether a reviewer knew of the text that they label, and of the final label that they replace."""
 
+from django.db.models import Count, Q
+
+from annotation.changes.models import Kept
+from annotation.core.problems import Problem
 from annotation.kinds.records import Final, Layout
 from annotation.projects.models import Item
 from annotation.quality.models import Decision
+from annotation.work.revisions import Stale
+
+_LABEL_BITS = 32
 
 
 def final_revision(item: Item) -> int:
+    """The low bits stand for the final label, and those above them count the edits of the texts."""
     decision = Decision.objects.filter(item=item).first()
-    return decision.revision if decision else 0
+    edits = Kept.objects.filter(item=item, before__has_key="content")
+    count = edits.aggregate(all=Count("pk") + Count("pk", filter=Q(is_undone=True)))["all"]
+    return count << _LABEL_BITS | (decision.revision if decision else 0)
 
 
-def saved_final(item: Item, layout: Layout) -> Final:
-    """The final label as an `answer` in this layout, and its `revision`."""
-    kind, decision = item.project.kind, Decision.objects.filter(item=item).first()
-    if decision is None:
-        return {"answer": None, "revision": 0}
-    answer = kind.present_answer(layout, kind.as_answer(decision.value, item.project.rules))
-    return {"answer": answer, "revision": decision.revision}
+def require_current(item: Item, layout: Layout, known: int | None) -> None:
+    """Another label can be replaced on purpose, but offsets into another text cannot be saved at all."""
+    revision = final_revision(item)
+    if known is None or known == revision:
+        return
+    if known >> _LABEL_BITS != revision >> _LABEL_BITS:
+        raise Problem("Someone has edited this item meanwhile. Look at it again before you save.")
+    saved: Final = {"answer": None, "revision": revision}
+    if decision := Decision.objects.filter(item=item).first():
+        kind = item.project.kind
+        saved["answer"] = kind.present_answer(layout, kind.as_answer(decision.value, item.project.rules))
+    raise Stale(saved)

@@ -22,7 +22,8 @@ from annotation.web.access import posted
 class _NewPassword(SetPasswordForm):
     def save(self, commit: bool = True) -> Any:
         forgive(self.user.get_username())
-        return super().save(commit)
+        super().save(commit=False).save(update_fields=["password"])  # the whole row could undo an anonymising
+        return self.user
 
 
 class _ChangedPassword(_NewPassword, PasswordChangeForm):

@@ -40,8 +40,8 @@ def gold(request: ProjectRequest) -> HttpResponse:
 @project_page()
 @require_POST
 def make_gold(request: ProjectRequest, pk: int) -> HttpResponse:
-    item = get_object_or_404(request.project.items, pk=pk)
     with editing(request.project):
+        item = get_object_or_404(request.project.items, pk=pk)
         form = GoldForm(request.POST, instance=request.project.gold.filter(item=item).first())
         if "remove" in request.POST:
             gold_items.remove_gold(item)

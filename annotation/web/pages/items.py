@@ -8,6 +8,7 @@ from annotation.forms.crowd import GoldForm
 from annotation.projects.models import Item, Role, SourceType
 from annotation.quality import reviewing
 from annotation.quality.models import STATUS_CHOICES, Decision
+from annotation.quality.revisions import final_revision
 from annotation.quality.sources import contributions_to
 from annotation.quality.verdicts import verdicts_of
 from annotation.web.access import ProjectRequest, page, project_page
@@ -39,6 +40,7 @@ def item(request: ProjectRequest, pk: int) -> HttpResponse:
         "has_open_flags": item.flags.filter(is_open=True).exists(),
         "answers": reviewing.takeable(item),
         "decision": Decision.objects.filter(item=item, source=SourceType.PERSON).first(),
+        "revision": final_revision(item),
         "contributions": contributions_to(item),
         "has_final": bool(judgments.final),
         "is_reviewing": "review" in request.GET,

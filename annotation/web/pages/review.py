@@ -9,10 +9,11 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
+from annotation.core.problems import Problem
 from annotation.core.text import whole_number
 from annotation.corrections import deciding
 from annotation.forms.editing import editing
-from annotation.projects.models import Role
+from annotation.projects.models import Item, Role
 from annotation.quality import reviewing
 from annotation.quality.revisions import final_revision
 from annotation.web.access import ProjectRequest, page, project_page
@@ -39,21 +40,25 @@ def queue(request: ProjectRequest) -> HttpResponse:
 @project_page(Role.REVIEWER)
 @require_POST
 def decide(request: ProjectRequest, pk: int) -> HttpResponse:
-    item = get_object_or_404(request.project.items, pk=pk)
-    with editing(request.project):
-        if request.POST.get("revision") not in (None, str(final_revision(item))):
-            messages.error(
-                request, _("Someone changed the final label meanwhile. Look at it, and choose again.")
-            )
-            queue = "?review" if "review" in request.GET else ""
-            return redirect(reverse("item", args=[request.project.slug, pk]) + queue)
-        if "take" in request.POST:
-            deciding.decide(item, request.member, reviewing.taken(item, whole_number(request.POST["take"])))
-        elif "withdraw" in request.POST:
-            deciding.withdraw(item, request.member.user)
-        elif "dismiss" in request.POST:
-            reviewing.close_flags(item)
+    try:
+        with editing(request.project):
+            _press(request, get_object_or_404(request.project.items, pk=pk))
+    except Problem as problem:
+        messages.error(request, problem.render(_))
+        queue = "?review" if "review" in request.GET else ""
+        return redirect(reverse("item", args=[request.project.slug, pk]) + queue)
     return redirect(_way_on(request, pk))
+
+
+def _press(request: ProjectRequest, item: Item) -> None:
+    if request.POST.get("revision") not in (None, str(final_revision(item))):
+        raise Problem("The item has changed meanwhile. Look at it, and try again.")
+    if "take" in request.POST:
+        deciding.decide(item, request.member, reviewing.taken(item, whole_number(request.POST["take"])))
+    elif "withdraw" in request.POST:
+        deciding.withdraw(item, request.member.user)
+    elif "dismiss" in request.POST:
+        reviewing.close_flags(item)
 
 
 @project_page(Role.REVIEWER, tab="review")

@@ -9,7 +9,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from annotation.accounts.models import User
-from annotation.accounts.tokens import issue_token
+from annotation.accounts.tokens import issue_token, rename_token
 from annotation.forms.tokens import TokenForm
 from annotation.projects.rights import may_issue_tokens
 from annotation.web.access import posted
@@ -41,7 +41,7 @@ def change_token(request: HttpRequest, pk: int) -> HttpResponse:
     if "revoke" in request.POST:
         form.instance.delete()
     elif form.is_valid():
-        form.save()
+        rename_token(form.instance, form.cleaned_data["name"])
     else:
         messages.error(request, str(form.errors["name"][0]))
     return redirect("tokens")

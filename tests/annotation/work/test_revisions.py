@@ -82,6 +82,6 @@ def test_a_reviewer_does_not_replace_a_decision_that_they_have_not_seen(seat, ex
     page = browser_of(seat.project).post(
         reverse("decide", args=["p", item.pk]), {"withdraw": "", "revision": seen}, follow=True
     )
-    assert "Someone changed the final label" in page.text and export()[2]["intent"] == "Weather"
+    assert "The item has changed meanwhile" in page.text and export()[2]["intent"] == "Weather"
     assert send(seat, "Route", address, revision=stale.json()["revision"]).status_code == 200
     assert export()[2]["intent"] == "Route"

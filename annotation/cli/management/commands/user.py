@@ -58,14 +58,13 @@ class Command(console.Command):
                     "The answers of “{name}” were rejected. Count them again first.", name=user.username
                 )
             current = project.members.filter(user=user).values_list("role", flat=True).first()
-            user.save()
             add_member(project, user, options.role or current or Role.ANNOTATOR)
         elif options.role in (None, Role.RESEARCHER):
             # An annotator who only needs a new password link must not gain anything by it.
             user.can_create_projects |= options.role is not None or not user.memberships.exists()
-            user.save()
         else:
             raise Problem("The role {role} needs --project.", role=options.role)
+        user.save(update_fields=["is_superuser", "can_create_projects"])
         token, link = issue_token(user), link_to(password_path(user))
         text = f"Set the password of {user.username} within three days: {link}\nAPI token: {token}"
         self.result(options, {"user": user.username, "token": token, "password_link": link}, text)
