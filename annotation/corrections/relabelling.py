@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any, NotRequired, TypedDict, cast
 
+from annotation.changes.merged_votes import MERGE
 from annotation.changes.models import Kept
 from annotation.changes.operations import Operation, Pass, weighed
 from annotation.core import Json
@@ -71,7 +72,7 @@ class Renaming(Operation[Names]):
 
 
 class Merging(Renaming):
-    name, caption, undone_by = "merge-labels", _("Merging labels"), "unmerge-labels"
+    name, caption, undone_by = MERGE, _("Merging labels"), "unmerge-labels"
 
     def note(self, before: Mapping[int, State], after: Mapping[int, State]) -> None:
         self.keep(before, after)
@@ -81,6 +82,9 @@ class PartingLabels(Undo):
     """Each answer goes back on its own, so that a later vote keeps no earlier one under the merged name."""
 
     undone_by, happens_once = "", True
+
+    def catch_up(self, pks: list[int]) -> None:
+        self.restore(list(self.standing.filter(item__in=pks).values_list("item", flat=True)))
 
     def restorable(self, rows: list[Kept]) -> dict[int, State]:
         rename, pks = self.project.kind.current_names(self.project), [kept.item_id for kept in rows]

@@ -82,7 +82,8 @@ class Undo(Correction[NoPayload]):
         return [Pass(lambda: weighed_ids(self.standing.values_list("item", flat=True)), self.restore)]
 
     def restore(self, pks: list[int]) -> int:
-        wanted = self.restorable(list(self.standing.filter(item__in=pks)))
+        rows = list(self.standing.filter(item__in=pks))
+        wanted = self.restorable(rows)
         if names := self.project.kind.names:  # a label may have been deleted once nothing had it
             finals = (final["value"] for state in wanted.values() if (final := state.get("final")))
             names.learn_labels(self.project, (Judgments(None, final=final) for final in finals))
@@ -93,7 +94,7 @@ class Undo(Correction[NoPayload]):
         self.put(wanted)
         for depth, change in enumerate(self._chain()):
             change.kept.filter(item__in=list(wanted)).update(is_undone=depth % 2 == 0)
-        self.change.left_alone += len(pks) - len(wanted)
+        self.change.left_alone += len(rows) - len(wanted)
         return len(wanted) + late
 
     def restorable(self, rows: list[Kept]) -> dict[int, State]:

@@ -11,6 +11,7 @@ from copy import copy
 
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 
+from annotation.changes.merged_votes import Place, follow_votes
 from annotation.core.batches import batched
 from annotation.core.splits import digest
 from annotation.db import bulk
@@ -107,6 +108,7 @@ def _link(links: dict[int, int]) -> None:
     if not links:
         return
     own = Assignment.objects.filter(item__in=list(links))
+    follow_votes({Place(*each): [] for each in own.filter(is_duplicate=True).values_list("item", "pk")})
     bulk.delete(Answer.objects.filter(assignment__in=own))
     bulk.delete(own)
     for former in set(Item.stored.filter(copy_of__in=list(links)).values_list("copy_of", flat=True)):
@@ -154,7 +156,7 @@ def _duplicate_votes(project: Project, copies: list[Item]) -> None:
         latest[answer.assignment.item_id][answer.assignment_id] = answer
     own = Assignment.objects.filter(item__in=[each.pk for each in copies])
     sat = set(own.values_list("item", "member"))  # while it was gold
-    answers = []
+    answers, originals = [], []
     for item in copies:
         assert item.copy_of
         contents = item.copy_of.content, item.content
@@ -169,8 +171,13 @@ def _duplicate_votes(project: Project, copies: list[Item]) -> None:
                 else:
                     value = project.kind.editing.carry(answer.value, *contents, True)
                 answers.append(Answer(assignment=seat, value=value, received_at=answer.received_at))
+                originals.append(Place(item.copy_of.pk, answer.assignment_id))
     Assignment.objects.bulk_create(answer.assignment for answer in answers)
     Answer.objects.bulk_create(answers)
+    places = {original: [original] for original in originals}
+    for original, answer in zip(originals, answers, strict=True):
+        places[original].append(Place(answer.assignment.item_id, answer.assignment.pk))
+    follow_votes(places)
 
 
 def regroup(project: Project, pks: Collection[int]) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from annotation.changes.merged_votes import Place, follow_votes
 from annotation.changes.operations import operation_of
 from annotation.core.batches import batched
 from annotation.db import bulk
@@ -81,6 +82,7 @@ def hand_over(project: Project, holder: Item, heir_id: int) -> None:
     seats = Assignment.objects.filter(item=holder, gold_use="")
     if heir.content != holder.content:
         _translate(project, seats, holder, heir)
+    follow_votes({Place(holder.pk, pk): [Place(heir_id, pk)] for pk in seats.values_list("pk", flat=True)})
     seats.update(item=heir)
     if not Suggestion.stored.filter(item=heir).exists():
         Suggestion.stored.bulk_create(

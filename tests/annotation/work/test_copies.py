@@ -16,6 +16,7 @@ from annotation.work import gold
 from annotation.work.models import Answer, Suggestion
 from annotation.work.rejecting import set_rejected
 from annotation.work.withholding import set_withdrawn
+from nlu import relabelling
 from tests.annotation.work.steps import act
 from tests.samples import context, span, utterance
 
@@ -333,3 +334,47 @@ def test_a_copy_shows_its_texts_suggestion_and_takes_its_answers(start, labels):
     address, body = f"/api/v1/projects/p/items/{second.pk}/decision/", {"answer": Answer.objects.last().pk}
     assert project.boss.client.put(address, body, content_type="application/json").status_code < 300
     assert labels() == {"u1": "No", "u2": "No"}
+
+
+@pytest.fixture
+def merged(start):
+    """Three copies that were voted “Yes”, which was then merged into “No”."""
+    project = start([copies(each, group=each)[0] for each in ("u1", "u2", "u3")])
+    finish(project, "Yes", "Yes")
+    relabelling.merge(project.intents.get(name="Yes"), project.intents.get(name="No"))
+    project.merging = project.changes.latest("pk")
+    return project
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        ["withdraw u1", "undo u1"],
+        ["move u2 test"],
+        ["move u1 test", "edit u3", "move u2 dev"],
+        ["move u2 test", "move u2 train"],
+        ["edit u1"],
+    ],
+    ids=", ".join,
+)
+def test_undoing_a_merge_reaches_votes_that_have_passed_to_a_copy(merged, export, labels, steps):
+    for action, key, *split in map(str.split, steps):
+        if action == "edit":
+            edit_item(merged.items.get(key=key), None, {"text": "はいはい"})
+        elif action == "undo":
+            undoing.undo(merged.changes.latest("pk"))
+        else:
+            act(merged, action, key, **dict(zip(["split"], split, strict=False)))
+    assert undoing.undo(merged.merging).left_alone == 0
+    assert labels() == dict.fromkeys(["u1", "u2", "u3"], "Yes")
+    assert {vote["intent"] for each in export() for vote in each.get("annotations", ())} == {"Yes"}
+
+
+def test_the_undo_of_a_merge_catches_up_with_votes_that_pass_to_a_copy_meanwhile(merged, labels, monkeypatch):
+    monkeypatch.setattr("annotation.changes.starting.SMALL", -1)
+    change = undoing.undo(merged.merging)
+    [walk] = operation_of(change)(change, merged).passes()
+    keys = list(walk.keys())
+    set_withdrawn(merged, [merged.items.get(key="u1").pk], True)
+    walk.apply(keys)
+    assert (labels(), change.left_alone) == ({"u2": "Yes", "u3": "Yes"}, 0)
