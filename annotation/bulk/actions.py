@@ -1,6 +1,7 @@
 """The bulk actions that every kind of project has."""
 
 from collections import Counter
+from collections.abc import Callable, Collection, Mapping
 from typing import cast
 
 from django.db.models import BigIntegerField, QuerySet
@@ -12,7 +13,7 @@ from annotation.changes.pace import Keys
 from annotation.core.problems import gettext_noop as _
 from annotation.core.splits import TRAIN
 from annotation.corrections import states
-from annotation.corrections.groups import held_to_train
+from annotation.corrections.groups import prompted, unchecked
 from annotation.corrections.states import PICKED, State, States
 from annotation.projects.models import MAX_OVERLAP, Item, Member, Privacy, Project, Role
 from annotation.quality import overlaps
@@ -24,7 +25,16 @@ from annotation.work.parts import counted_apart, overlap_of
 from annotation.work.seats import answers_so_far
 
 UNSEEN_IN_GROUP = Passed(
-    _("Another item of their group was labelled in bulk or by a model, and such labels must stay in train.")
+    _(
+        "They, or others of their group, were labelled by a filter, under Discover or by a model. Such labels"
+        " stay in train until you check them, tick the items and set them again."
+    )
+)
+PROMPTED_IN_GROUP = Passed(
+    _(
+        "An annotator was shown a suggestion for them, or for others of their group. Labels that began from a"
+        " suggestion stay in train."
+    )
 )
 LEFT_OUT = Passed(_("They were left out for a personal detail. Bring them back under Personal details."))
 NOT_AGREED = Passed(_("They have no agreed or final label yet."))
@@ -33,6 +43,9 @@ SETTLED = Passed(_("They have a final label, or are gold or withdrawn, so they t
 AT_MOST = Passed(_("They already go to the largest number of annotators that is allowed."))
 NOTHING_MISSING = Passed(_("They have both an intent and slots, or are already waiting for annotators."))
 NO_SEAT = Passed(_("They need no more answers."))
+
+_Rule = Callable[[Project, Collection[str]], set[str]]
+"""Gives those of some groups that must stay in train."""
 
 
 def offered(project: Project, member: Member) -> list[tuple[str, str]]:
@@ -52,14 +65,15 @@ class Move(Action):
         return Item.objects.filter(project=self.project, group_digest__in=found.values("group_digest"))
 
     def outcomes(self, pks: list[int]) -> Outcomes:
+        return self._outcomes(pks, {PROMPTED_IN_GROUP: prompted, UNSEEN_IN_GROUP: unchecked})
+
+    def _outcomes(self, pks: list[int], rules: Mapping[Passed, _Rule]) -> Outcomes:
         split = self.values["split"]
         rows = list(Item.stored.filter(pk__in=pks).values_list("pk", "group_digest", "split"))
-        held = held_to_train(self.project, {group for _pk, group, _old in rows}) if split != TRAIN else set()
+        groups = {group for _pk, group, _old in rows} if split != TRAIN else set()
+        held = {group: reason for reason, rule in rules.items() for group in rule(self.project, groups)}
         moved = State(split=split, split_is_named=True)
-        return {
-            pk: ALREADY if old == split else UNSEEN_IN_GROUP if group in held else moved
-            for pk, group, old in rows
-        }
+        return {pk: ALREADY if old == split else held.get(group, moved) for pk, group, old in rows}
 
     def passes(self) -> list[Pass]:
         return [*super().passes(), Pass(self._joined, self._follow)]
@@ -71,7 +85,8 @@ class Move(Action):
         return weighed_ids(ids(behind))
 
     def _follow(self, pks: list[int]) -> int:
-        return self.put(changing_of(self.outcomes(pks)))
+        """A suggestion that was handed out between two batches must not part a group."""
+        return self.put(changing_of(self._outcomes(pks, {UNSEEN_IN_GROUP: unchecked})))
 
 
 class Withdraw(Action):

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import TypedDict
 
-from django.db.models import Exists, Min, OuterRef
+from django.db.models import Min
 
 from annotation.accounts.models import User
 from annotation.changes.operations import UNDO, Operation, Pass, ids
@@ -19,7 +19,6 @@ from annotation.jobs.models import State
 from annotation.projects.models import Item, Project
 from annotation.work import copies, seats
 from annotation.work.marks import mark_changed
-from annotation.work.models import Assignment
 
 
 def splits_of(
@@ -87,7 +86,7 @@ class Dealing(Operation[Shares]):
         # What was imported meanwhile went where its group was, so it must move with it.
         groups = {group for _pk, group, _split in rows}
         newer = self.stored.filter(pk__gt=self.last, group_digest__in=groups, split_is_named=False)
-        fixed = dict.fromkeys(held_to_train(self.project, groups) | self._prompted(groups), TRAIN)
+        fixed = dict.fromkeys(held_to_train(self.project, groups), TRAIN)
         moves, before = defaultdict(list), {}
         for pk, group, old in [*rows, *newer.values_list(*columns)]:
             new = fixed.get(group) or self.named.get(group)
@@ -103,10 +102,3 @@ class Dealing(Operation[Shares]):
             mark_changed(self.project, Item.stored.filter(pk__in=before))
         self.keep(before, {pk: {"split": split} for split, moved in moves.items() for pk in moved})
         return len(before)
-
-    def _prompted(self, groups: set[str]) -> set[str]:
-        """Those with a vote that began from a suggestion, as a dictionary makes before any run."""
-        votes = Assignment.objects.counted().filter(saw_suggestion=True)
-        has_one = Exists(votes.filter(item=OuterRef("pk"))) | Exists(votes.filter(item=OuterRef("copy_of")))
-        items = self.stored.filter(has_one, group_digest__in=groups, split=TRAIN)
-        return set(items.values_list("group_digest", flat=True))

@@ -2,13 +2,17 @@
 
 import pytest
 
+from annotation.bulk.actions import PROMPTED_IN_GROUP, UNSEEN_IN_GROUP
 from annotation.bulk.inconsistencies import find_groups
+from annotation.bulk.planning import carry_out, plan_for
 from annotation.bulk.settling import settle
 from annotation.core.problems import Problem
 from annotation.evaluation.comparing import compare
 from annotation.quality.gold_items import make_gold
+from annotation.work.models import Suggestion
+from nlu.discovery.naming import NameGroup
 from tests.annotation.bulk.conftest import Api
-from tests.samples import labelled_utterances, span, with_splits
+from tests.samples import labelled_utterances, span, utterance, with_splits
 from tests.stored_runs import right, stored_run
 
 
@@ -66,3 +70,30 @@ def test_a_comparison_leaves_out_what_a_run_learnt_from_or_was_tuned_on(load, an
     api.act("move", api.ticked("u20", "u30"), split="test")
     comparison = compare(first, stored_run(project, right), "test")
     assert (comparison.items, comparison.unseen) == (10, 2)
+
+
+def test_a_move_leaves_in_train_whatever_a_rule_or_a_model_has_labelled(load, annotator, monkeypatch):
+    monkeypatch.setattr("annotation.work.suggestions.is_withheld", lambda item: False)
+    keys = ["answered", "on-screen", "filter", "named", "accepted", "free"]
+    records = [utterance(key, f"{key}の宿", group=key) for key in keys]
+    others = [utterance("copy", "answeredの宿"), utterance("beside", "隣の宿", group="filter")]
+    project = load([*records, *others, utterance(intent="Hotel")], "--split", "train", "--overlap", 1)
+    api, person = Api(annotator(project, "boss", "researcher")), annotator(project, "a")
+    for item in project.items.all():
+        Suggestion.objects.create(item=item, value={"intent": "Hotel", "slots": []})
+    moved_in = api.act("move", api.ticked("answered"), split="test")
+    moved_back = api.undo(moved_in)
+    for key in ("on-screen", "answered"):
+        api.act("label_next", api.ticked(key))
+    following = person.answer(person.work(), {"intent": "Hotel", "slots": []}).json()["next"]
+    assert following["item"]["id"] == "on-screen"
+    api.act("set_intent", "key=filter", intent="Hotel")
+    api.act("accept_suggestions", api.ticked("accepted"))
+    named = project.items.filter(key="named")
+    carry_out(plan_for(api.person.member, NameGroup, named, {"intent": "Hotel"}, is_ticked=False))
+
+    left = {each["reason"]: each["count"] for each in api.preview("move", split="dev")["unchanged"]}
+    assert left == {UNSEEN_IN_GROUP.reason: 4, PROMPTED_IN_GROUP.reason: 3}
+    assert api.undo(moved_back)["left_alone"] == 1
+    api.act("move", api.ticked(*keys, "copy", "beside"), split="test")
+    assert [item.key for item in project.items.exclude(split="train")] == ["free"]
