@@ -1,8 +1,9 @@
 """Starting a retrain every so many new labels."""
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from annotation.assistance.models import Options
+from annotation.changes.models import Kept
 from annotation.core.splits import DEV, TRAIN
 from annotation.evaluation.experiments import queue_run
 from annotation.jobs.models import UNFINISHED
@@ -22,6 +23,19 @@ def learnt_from(run: Run) -> int:
     """How many training items were labelled when it began."""
     snapshot = run.snapshot
     return snapshot.counts[TRAIN] + snapshot.counts[DEV] * snapshot.dev_is_held_out if snapshot else 0
+
+
+def corrected_since(run: Run) -> int:
+    """How many labelled training items have had their label or their text corrected since it began."""
+    # A run may use an equal snapshot from before it.
+    began = max(run.job.created_at, run.snapshot.created_at) if run.snapshot else run.job.created_at
+    # An undo is news only if the run saw what it took back.
+    is_news = Q(undoes=None) | Q(undoes__created_at__lte=began)
+    changes = run.project.changes.filter(is_news, created_at__gt=began)
+    kept = Kept.objects.filter(
+        change__in=changes, is_undone=False, before__has_any_keys=["final", "answers", "content"]
+    )
+    return labelled_for_training(run.project).filter(pk__in=kept.values("item")).count()
 
 
 def next_retrain_at(project: Project, options: Options) -> int:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from annotation.assistance.retraining import learnt_from
+from annotation.assistance.retraining import corrected_since, learnt_from
 from annotation.core.splits import TRAIN
 from annotation.inference.promoting import live_run
 from annotation.jobs.models import UNFINISHED
@@ -22,6 +22,9 @@ ITEMS_TO_DISCOVER = 20
 LABELS_FOR_GOLD = 10
 LABELS_FOR_A_MODEL = 50
 GROWTH_FOR_A_RETRAIN = 0.1
+# Far fewer than of new labels, since a wrong label misleads a model where a missing one does not.
+CORRECTIONS_FOR_A_RETRAIN = 10
+CORRECTED_SHARE_FOR_A_RETRAIN = 0.005
 
 
 @dataclass(frozen=True)
@@ -117,6 +120,10 @@ def _why_retrain(run: Run | None, splits: Mapping[str, Counts]) -> str:
         if labelled - learnt >= max(MIN_TRAINING_ITEMS, GROWTH_FOR_A_RETRAIN * learnt):
             reason = _("Training items labelled since {run}: {count}. A new model can learn from them.")
             return reason.format(run=run.title, count=f"{labelled - learnt:,}")
+        corrected = corrected_since(run)
+        if corrected >= max(CORRECTIONS_FOR_A_RETRAIN, CORRECTED_SHARE_FOR_A_RETRAIN * learnt):
+            reason = _("Training items corrected since {run}: {count}. A new model can learn from them.")
+            return reason.format(run=run.title, count=f"{corrected:,}")
     elif labelled >= MIN_TRAINING_ITEMS and splits["all"].labelled >= LABELS_FOR_A_MODEL:
         return _("Enough items are labelled to train a first model.")
     return ""

@@ -5,6 +5,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from annotation.corrections.undoing import undo
 from annotation.inference.models import Promotion
 from annotation.jobs.models import State
 from annotation.quality import gold_items, reviewing
@@ -70,6 +71,27 @@ def test_the_steps_of_training(load, steps):
     for run in (second, first):  # promoted, and rolled back
         Promotion.objects.create(project=project, run=run)
     assert steps(project) == ["export"]
+
+
+def test_corrected_labels_call_for_a_retrain(load, steps, browser_of):
+    records = with_splits(labelled_utterances(40))
+    project = load(records)
+
+    def correct(some):
+        load([{"id": each["id"], "intent": "Other"} for each in some], "--update")
+        return project.changes.latest("pk")
+
+    stored_run(project, right)
+    correct(records[:19])  # ten of these are in test
+    assert steps(project)[0] == "promote"
+    undo(correct(records[19:30]))
+    assert steps(project)[0] == "promote"
+    change = correct(records[19:30])
+    assert "corrected since #" in (shown := browser_of(project).get("/p/p/").text) and ": 20. A new" in shown
+    stored_run(project, right)
+    assert steps(project)[0] == "promote"
+    undo(change)
+    assert steps(project)[0] == "retrain"
 
 
 @pytest.mark.parametrize(
