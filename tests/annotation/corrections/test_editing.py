@@ -10,12 +10,15 @@ from hypothesis import strategies as st
 from annotation.core.text_edits import move
 from annotation.corrections.editing import ASK_AGAIN, KEEP, Doubtful, edit_item
 from annotation.corrections.undoing import undo
+from annotation.evaluation.measuring import measure_run
 from annotation.privacy.choosing import mask
 from annotation.quality.gold_items import make_gold
+from annotation.training.snapshots import stored_examples
 from annotation.work.models import Answer, Gold, Suggestion
 from nlu.domain.editing import moved_spans
 from nlu.domain.spans import Span
-from tests.samples import context, span, utterance, votes
+from tests.samples import context, labelled_utterances, span, utterance, votes, with_splits
+from tests.stored_runs import stored_run, wrong_on
 
 TAGS = {"intent": "Weather", "slots": [span(3, 5)]}
 VOTED = utterance("u1", "明日、札幌の天期", annotations=[{"annotator": name, **TAGS} for name in "abc"])
@@ -179,3 +182,22 @@ def test_the_api_asks_and_refuses_a_stale_edit(load, export, annotator):
     assert "meanwhile" in patch(edit | {"texts": {"text": "明日、小樽の天気は"}})["detail"]
     assert script.post("projects/p/items/", utterance("u2", intent="Weather")).status_code == 201
     assert [each["text"] for each in export()] == ["明日、小樽の天気", "札幌の天気"]
+
+
+def test_an_earlier_run_keeps_the_texts_and_labels_that_it_saw(load, browser_of):
+    project = load(with_splits(labelled_utterances(30)))
+    run = stored_run(project, wrong_on("u0"))
+
+    def seen():
+        measure_run(run)
+        return run.metrics, [stored_examples(run.snapshot, split) for split in ("train", "dev", "test")]
+
+    before = seen()
+    for key in ("u0", "u20"):
+        item = project.items.get(key=key)
+        edit_item(item, None, {"text": f"えっと{item.content['text']}"})
+        load([{"id": key, "intent": "Other"}], "--update")
+    assert seen() == before
+    shown = browser_of(project).get(f"/p/p/runs/{run.pk}/examples/").text
+    assert "の天気は" in shown and "えっと" not in shown
+    assert stored_run(project, wrong_on("u0")).metrics != run.metrics

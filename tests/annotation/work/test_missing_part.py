@@ -5,6 +5,7 @@ from annotation.jobs.attempts import Progress
 from annotation.quality import reviewing
 from annotation.quality.scoring import score
 from annotation.training.snapshots import freeze, stored_examples
+from nlu.ml.scheme import UNLABELLED, Scheme
 from tests.annotation.work.steps import act
 from tests.samples import span, utterance
 
@@ -70,6 +71,16 @@ def test_a_bulk_intent_leaves_the_slots_open_once_for_all_copies(start, export):
     assert project.people[0].work()["item"]["given"] == {"intent": "Route"}
     answer_all(project, {"slots": CITY}, {"slots": CITY})
     assert [(each["intent"], each["slots"]) for each in export()] == [("Route", CITY)] * 3
+
+
+def test_slots_that_a_file_or_a_bulk_intent_left_open_are_not_learned_as_none(start, tmp_path):
+    project = start(utterance("imported", intent="Weather"), utterance("bulk", "仙台の天気"))
+    act(project, "set_intent", "bulk", intent="Weather")
+    snapshot = freeze(project, tmp_path / "s", Progress(), is_for_training=False)
+    rows = {row["id"]: row for split in ("train", "dev") for row in stored_examples(snapshot, split)}
+    scheme = Scheme(["Weather"], {"city": []})
+    for key in ("imported", "bulk"):
+        assert (scheme.intent_target(rows[key]), set(scheme.tag_targets(rows[key]))) == (0, {UNLABELLED})
 
 
 def test_disputed_slots_go_to_review_and_the_intent_stays(start, label):
