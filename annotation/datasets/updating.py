@@ -14,7 +14,7 @@ from annotation.corrections import rewriting
 from annotation.datasets.records import Record
 from annotation.datasets.report import Report
 from annotation.files.formats import ReadOptions
-from annotation.files.stamps import Stamp, as_saved, is_current
+from annotation.files.stamps import Stamp, is_current, is_untouched
 from annotation.kinds.judgments import Judgments
 from annotation.kinds.protocol import TaskKind
 from annotation.kinds.records import Content, Final, Label
@@ -160,7 +160,7 @@ class Updates:
         shown = {each.key: each.text for each in editing.texts(item.content)}
         texts = {}
         for key, _caption, text, _note in editing.texts(given):
-            if is_from_sheet and key in shown and as_saved(text) == as_saved(shown[key]):
+            if is_from_sheet and key in shown and is_untouched(text, shown[key]):
                 texts[key] = stored[key]
             else:
                 texts[key] = rewriting.text_behind(text, stored.values(), stored.get(key, ""), self.choices)

@@ -5,6 +5,8 @@ It is `r`, a digest of the item as it then was, a hyphen, and a short hash of ea
 
 import hashlib
 import re
+import unicodedata
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -39,6 +41,19 @@ def as_saved(cell: str) -> str:
     return lower if lower in ("true", "false") else cell.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def _origins(cell: str) -> Iterator[str]:
+    """What the cell may have been when it was exported, if no one has typed in it. The likeliest is first."""
+    yield cell
+    yield unicodedata.normalize("NFC", cell)
+    if _NUMBER.fullmatch(number := cell.strip().replace("−", "-").replace(",", ".")):
+        # Its point may be gone, as in 0 for 0.0, and a last digit 5 may have been rounded from either side.
+        yield from (f"{float(number) * nudge:.15e}" for nudge in (1 - 1e-12, 1 + 1e-12))
+
+
+def is_untouched(cell: str, exported: str) -> bool:
+    return as_saved(exported) in map(as_saved, _origins(cell))
+
+
 def cell_hash(role: str, cell: Cell) -> str:
     """The start of its digest in base 32, for which the standard library takes longer than for the digest."""
     if cell in (None, ""):
@@ -65,7 +80,7 @@ def read_stamp(cells: Json) -> Stamp:
         for role, cell in cells.items()
         if role not in ("id", STAMP)
         and any(
-            _read_hash(role, each) not in hashes
+            hashes.isdisjoint(_read_hash(role, origin) for origin in _origins(each))
             for each in (cell.values() if isinstance(cell, dict) else [cell])
         )
     ]

@@ -24,7 +24,7 @@ from annotation.files.layouts import (
 )
 from annotation.files.sources import Source
 from annotation.files.spools import grouped
-from annotation.files.stamps import as_saved
+from annotation.files.stamps import is_untouched
 from nlu.domain.editing import moved_spans
 from nlu.domain.spans import as_slots, as_spans
 from nlu.formats.json_spans import slots_in
@@ -154,9 +154,7 @@ def _slots(
         return [
             slot | {"start": slot["start"] + shift, "end": slot["end"] + shift} for slot in found["slots"]
         ]
-    if found["slots"] and as_saved(found["text"]) == as_saved(
-        stored()
-    ):  # only the text's own cell was corrected
+    if found["slots"] and is_untouched(found["text"], stored()):  # only the text's own cell was corrected
         return as_slots(moved_spans(as_spans(found["slots"]), found["text"], text)[0])
     words, tags = [word.span() for word in re.finditer(r"\S+", text)], cell.split()
     if len(words) == len(tags) and all(map(TAG.fullmatch, tags)):

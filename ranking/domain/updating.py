@@ -61,7 +61,7 @@ def updated(stored: Graded, said: Graded, unnamed: Collection[int]) -> Graded:
     for each in given:
         if each["id"] in ids:
             key = ids[each["id"]]
-            known[key] = known[key] | each | {"id": key}
+            known[key] = _corrected(known[key], each)
         else:
             key = ids[each["id"]] = next(free) if each["id"] in known else each["id"]
         whole.append(known.get(key) or each | {"id": key})
@@ -70,6 +70,15 @@ def updated(stored: Graded, said: Graded, unnamed: Collection[int]) -> Graded:
     if extended := additions.extend({"context": context, "candidates": list(known.values())}, corrected):
         return extended
     raise Problem("A context has at most {limit} candidates.", limit=MAX_CANDIDATES)
+
+
+def _corrected(stored: Candidate, given: Candidate) -> Candidate:
+    """A spreadsheet saves a small score with fewer digits than a row's check covers, and that is no edit."""
+    corrected = stored | given | {"id": stored["id"]}
+    old = stored.get("system_score")
+    if old and abs(old) < 0.1 and given.get("system_score") in (round(old, 9), float(f"{old:.5e}")):
+        corrected["system_score"] = old
+    return corrected
 
 
 def _has_same_text(given: Candidate, stored: Candidate) -> bool:

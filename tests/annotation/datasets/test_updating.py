@@ -2,6 +2,7 @@
 
 import csv
 import json
+import unicodedata
 
 import pytest
 from django.core.management.base import CommandError
@@ -210,6 +211,53 @@ def test_a_ranking_sheet_comes_back(load, export, sheet, suffix):
     assert first == before[0]["candidates"][0] | {"text": "直した返事"}
     assert (second["correct"], second["final"], second["votes"]) == (True, True, votes("XXT"))
     assert (third, same) == ({"id": "r2", "text": "足した返事"}, before[1])
+
+
+@pytest.mark.parametrize(
+    ("suffix", "resave"),
+    [
+        ("csv", lambda cell: f"{float(cell):.10g}"),
+        ("csv", lambda cell: f"{float(cell):.10g}".replace(".", ",")),
+        ("xlsx", lambda cell: cell),
+        ("xlsx", lambda cell: str(cell).replace("-", "−")),
+    ],
+    ids=["as shown", "decimal comma", "as it is", "minus sign"],
+)
+def test_numbers_that_a_spreadsheet_spells_its_own_way_are_no_edits(load, export, sheet, suffix, resave):
+    graded = ["OOXX", "XXT", "O" * 8 + "X" * 3]  # 0.0, −8.333… and 4.54545454545…
+    candidates = [{"votes": votes(each, "abcdefghijk"), "system_score": 0.0} for each in graded]
+    load([context("c1", candidates)])
+    before = export()
+
+    def edit(rows):
+        for row in rows:
+            row |= {name: resave(row[name]) for name in ("score", "system_score")}
+
+    assert (sheet(edit, suffix)["updated"], export()) == (0, before)
+
+
+@pytest.mark.parametrize(
+    ("stored", "saved", "after"),
+    [(1 / 81, "0.012345679", 1 / 81), (1 / 81000, "1.23457E-05", 1 / 81000), (1 / 81, "0.0123", 0.0123)],
+)
+def test_a_small_score_that_was_saved_as_shown_keeps_its_digits(load, export, sheet, stored, saved, after):
+    load([context("c1", [{"system_score": stored}])])
+    report = sheet(lambda rows: rows[0].update(system_score=saved))
+    assert (report["updated"], export()[0]["candidates"][0]["system_score"]) == (stored != after, after)
+
+
+def test_letters_that_were_taken_apart_are_no_edit_but_putting_them_together_is(load, export, sheet):
+    apart = unicodedata.normalize("NFD", "ガイド")
+    load([VOTED | {"text": "明日、札幌で"}, utterance("u2", apart)])
+    before = export()
+
+    def edit(rows):
+        for row in rows:
+            form = "NFC" if row["id"] == "u2" else "NFD"
+            row |= {name: unicodedata.normalize(form, row[name] or "") for name in ("text", "slots")}
+
+    assert sheet(edit, "xlsx")["updated"] == 1
+    assert export() == [before[0], before[1] | {"text": "ガイド"}]
 
 
 def test_the_preview_shows_what_will_change(load, annotator, export, tmp_path):
