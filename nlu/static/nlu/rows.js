@@ -31,6 +31,7 @@ function chooseIntent(row) {
   isForTicked = list.ticks.ticked.includes(row) && list.ticks.ticked.length > 1;
   list.open(byId("intent-editor"), row);
   intents.offer(labels.intents, isForTicked ? null : shown(row).label.intent);
+  byId("intent-editor").scrollIntoView({ block: "nearest" }); // it has grown by its list
   intents.focus();
 }
 
