@@ -40,7 +40,7 @@ def utterances(data: Path, split: str) -> list[Row]:
     from nlu.domain.examples import model_input  # it needs fugashi
 
     records = read_jsonl(data / f"massive-ja/{split}.jsonl")
-    return [{"group": each["text"]} | each | model_input(each) for each in records]
+    return [{"group": each["text"]} | each | model_input({"text": each["text"]}) for each in records]
 
 
 def contexts(data: Path, split: str) -> list[Row]:
