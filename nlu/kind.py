@@ -32,7 +32,7 @@ from nlu.domain import (
 )
 from nlu.domain.rules import Rules
 from nlu.domain.spans import as_slots, as_spans, split_at_edges, to_tags
-from nlu.domain.types import Content, Example, Label, Layout, Prediction, Tagged
+from nlu.domain.types import Content, Example, Label, Layout, Prediction, Screen, Tagged
 from nlu.formats import names
 
 
@@ -82,12 +82,14 @@ class Nlu(TaskKind[Project]):
     def default_group(self, content: Content) -> str:
         return content["text"]
 
-    def present(self, project: Project, content: Content, layout: Layout) -> Json:
+    def present(self, project: Project, content: Content, layout: Layout) -> Screen:
         tokens = [[token.start, token.end] for token in tokenise(content["text"])]
-        shown = {"text": content["text"], "tokens": tokens, "labels": labels.describe_labels(project)}
+        shown: Screen = {"text": content["text"], "tokens": tokens, "labels": labels.describe_labels(project)}
         if "given" in layout:
             shown["given"] = labels.current_names(project)(layout["given"])
-        return shown | ({"unlabelled": _unlabelled(layout["edits"])} if "edits" in layout else {})
+        if "edits" in layout:
+            shown["unlabelled"] = _unlabelled(layout["edits"])
+        return shown
 
     def clean_answer(self, project: Project, content: Content, layout: Layout, answer: object) -> Label:
         given = validate(records.Labels, answer).clean(content["text"])

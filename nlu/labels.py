@@ -8,22 +8,21 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 
-from annotation.core import Json
 from annotation.core.problems import Problem
 from annotation.db.prepared import prepared
 from annotation.kinds.records import Rename
 from annotation.projects.models import Project
 from nlu.domain.tagging import renamed
-from nlu.domain.types import Label
+from nlu.domain.types import Label, LabelSet, OfferedLabel, OfferedLabels
 from nlu.models import Intent, LabelStamp, Slot
 
 
 class _Copy(NamedTuple):
     """Shared by all requests, so no one may change it."""
 
-    offered: Json
-    offered_set: Json
-    whole_set: Json
+    offered: OfferedLabels
+    offered_set: LabelSet
+    whole_set: LabelSet
     current_names: Rename
 
 
@@ -51,32 +50,32 @@ def _read(project: int) -> _Copy:
     for slot, intent in tied.values_list("slot", "intent__name"):
         ties[slot].append(intent)
 
-    def as_set(intents: list[Any], slots: list[Any]) -> Json:
+    def as_set(intents: list[Any], slots: list[Any]) -> LabelSet:
         return {
             "intents": [each.name for each in intents],
             "slots": {each.name: ties[each.pk] for each in slots},
         }
 
-    def described(label: Any) -> Json:
+    def described(label: Any) -> OfferedLabel:
         return {"name": label.name, "description": label.description}
 
     def renames(labels: list[Any]) -> dict[str, str]:
         return {old: each.name for each in labels for old in each.former_names}
 
     live_intents, live_slots = ([each for each in labels if not each.retired] for labels in (intents, slots))
-    offered = {
+    offered: OfferedLabels = {
         "intents": [described(each) for each in live_intents],
-        "slots": [described(each) | {"intents": ties[each.pk]} for each in live_slots],
+        "slots": [{**described(each), "intents": ties[each.pk]} for each in live_slots],
     }
     rename = partial(renamed, intents=renames(intents), slots=renames(slots))
     return _Copy(offered, as_set(live_intents, live_slots), as_set(intents, slots), rename)
 
 
-def describe_labels(project: Project) -> Json:
+def describe_labels(project: Project) -> OfferedLabels:
     return _copy_of(project).offered
 
 
-def label_set(project: Project, with_retired: bool = True) -> Json:
+def label_set(project: Project, with_retired: bool = True) -> LabelSet:
     copy = _copy_of(project)
     return copy.whole_set if with_retired else copy.offered_set
 

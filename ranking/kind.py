@@ -41,6 +41,7 @@ from ranking.domain.types import (
     Graded,
     Label,
     Layout,
+    Screen,
 )
 from ranking.systems import reasons
 
@@ -123,7 +124,7 @@ class Ranking(TaskKind[Project]):
     def default_group(self, content: Content) -> str:
         return "\n".join(turn["text"] for turn in content["context"])
 
-    def present(self, project: Project, content: Content, layout: Layout) -> Json:
+    def present(self, project: Project, content: Content, layout: Layout) -> Screen:
         rules = project.rules
         shown = grading.present(content, layout, rules)
         if rules.ask_reasons and not layout.get("is_review"):

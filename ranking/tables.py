@@ -8,12 +8,18 @@ from annotation.core import Json
 from annotation.core.tables import Cell, Row, Table
 from annotation.results.cells import Examples, count_cell, figure_cell, figure_cells, run_cell, spread_cell
 from annotation.results.numbers import decimal
+from annotation.stats.significance import Estimate
 from annotation.training.models import Run
-from ranking.domain.analysis import FIGURES, FURTHER, HEADLINE
+from ranking.domain.analysis import FIGURES, FURTHER, HEADLINE, Metrics
 from ranking.domain.metrics import DEPTHS, MeanAveragePrecision
+from ranking.domain.paper import Report
 
 
-def map_table(metrics: Mapping[Run, Json], floor: MeanAveragePrecision) -> Table:
+class Measured(Metrics):
+    figures: dict[str, Estimate]
+
+
+def map_table(metrics: Mapping[Run, Measured], floor: MeanAveragePrecision) -> Table:
     rows: list[Row] = []
     for run, own in metrics.items():
         examples = Examples(run, beside=list(metrics))
@@ -25,7 +31,7 @@ def map_table(metrics: Mapping[Run, Json], floor: MeanAveragePrecision) -> Table
     return Table("map", _("Mean average precision"), ["MAP@n", *map(str, DEPTHS)], rows)
 
 
-def figures_table(metrics: Mapping[Run, Json]) -> Table:
+def figures_table(metrics: Mapping[Run, Measured]) -> Table:
     columns = []
     for run, own in metrics.items():
         examples = Examples(run, beside=list(metrics))
@@ -37,7 +43,7 @@ def figures_table(metrics: Mapping[Run, Json]) -> Table:
     return Table("figures", _("Figures with their intervals"), [_("Figure"), *map(run_cell, metrics)], rows)
 
 
-def paper_table(report: Json, first_seeds: Mapping[str, Run]) -> Table:
+def paper_table(report: Report, first_seeds: Mapping[str, Run]) -> Table:
     rows: list[Row] = []
     for arm, method in report["methods"].items():
         examples = Examples(first_seeds[arm])

@@ -6,7 +6,7 @@ from annotation.api.bodies import Query
 from annotation.api.changes import ChangeSerializer
 from annotation.api.figures import Computed, Effect
 from annotation.api.form_bodies import FormBody, fields_of
-from annotation.api.jobs import JobSerializer, current_figures
+from annotation.api.jobs import CurrentFigures, JobSerializer, current_figures
 from annotation.api.operations import Call, Rows, operation
 from annotation.api.replies import Reply
 from annotation.assistance import watching
@@ -111,7 +111,7 @@ def queue_sample(call: Call, body: SampleRequest) -> Change:
 
 
 @operation(Effect)
-def effect(call: Call) -> Json:
+def effect(call: Call) -> CurrentFigures:
     """What suggestions do to speed and to the answers, where the kind has any."""
     if not call.project.kind.suggestions:
         return {"figures": None, "computed_at": None, "busy": False, "outdated": False}

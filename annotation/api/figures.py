@@ -6,6 +6,8 @@ from typing import Literal
 from pydantic import ConfigDict
 
 from annotation.api.replies import OfKind, Reply
+from annotation.kinds.survey import ProjectFigures
+from annotation.stats.agreement import Agreement
 
 
 class Computed(Reply):
@@ -16,48 +18,6 @@ class Computed(Reply):
     """Newer ones are on their way: ask again."""
     outdated: bool
     """The project has changed since they were computed."""
-
-
-class Agreement(Reply):
-    alpha_nominal: float | None
-    alpha_ordinal: float | None
-    fleiss_kappa: float | None
-    span_f1: float | None
-    labels: dict[str, float | None]
-    """α for each label against the rest."""
-    slots: dict[str, float | None]
-    """F1 for each slot."""
-    reason: str | None = None
-    """Why α is undefined."""
-
-
-class GoldMarks(Reply):
-    right: int
-    judged: int
-    accuracy: float | None
-
-
-class Conduct(Reply):
-    answers: int
-    with_suggestion: int
-    agreement: Agreement
-    gold: GoldMarks
-    shares: dict[str, float]
-    pass_rate: float | None
-    skip_rate: float | None
-    seconds: float | None
-    """The median for an item."""
-
-
-class AnnotatorFigures(Conduct):
-    reliability: float | None = None
-    rushing: bool
-    one_answer: bool
-
-
-class ProjectFigures(Conduct):
-    items: int
-    annotators: dict[str, AnnotatorFigures]
 
 
 class Statistics(Computed):

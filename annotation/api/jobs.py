@@ -1,6 +1,7 @@
 """Work that goes on in the background."""
 
-from typing import Any
+from datetime import datetime
+from typing import Any, TypedDict
 
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
@@ -12,11 +13,10 @@ from rest_framework import serializers
 from annotation.api.bodies import Query
 from annotation.api.operations import Call, operation
 from annotation.api.replies import Reply, typed
-from annotation.core import Json
 from annotation.datasets.report import Report
 from annotation.datasets.uploads import IMPORT_TASK
 from annotation.jobs import queueing
-from annotation.jobs.attempts import ProgressState
+from annotation.jobs.attempts import ProgressState, Result
 from annotation.jobs.declaring import Task
 from annotation.jobs.models import Job, State
 from annotation.projects.models import Project
@@ -77,11 +77,18 @@ class JobFilter(Query):
     state: State | None = None
 
 
-def current_figures(project: Project, task: Task[Basis]) -> Json:
+class CurrentFigures(TypedDict):
+    figures: Result
+    computed_at: datetime | None
+    busy: bool
+    outdated: bool
+
+
+def current_figures(project: Project, task: Task[Basis]) -> CurrentFigures:
     job, busy, outdated = current_report(project, task)
     return {
-        "figures": job and job.result,
-        "computed_at": job and job.finished_at,
+        "figures": job.result if job else None,
+        "computed_at": job.finished_at if job else None,
         "busy": busy,
         "outdated": outdated,
     }

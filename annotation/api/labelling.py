@@ -37,7 +37,7 @@ def assignment(request: Request, pk: int) -> Response:
         raise Http404
     # Neither gold nor what became of an answer may show.
     state = SeatState.SUBMITTED if own.state in (SeatState.CHECKED, SeatState.REJECTED) else own.state
-    return Response(desk.present(own) | {"state": state} | saved_answer(own))
+    return Response({**desk.present(own), "state": state, **saved_answer(own)})
 
 
 # JSON in reply to a POST is never a page, and the policy is built anew for each reply.

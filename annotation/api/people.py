@@ -8,7 +8,7 @@ from rest_framework import serializers
 from annotation.accounts.links import link_to
 from annotation.api.figures import Statistics
 from annotation.api.form_bodies import FormBody, fields_of
-from annotation.api.jobs import current_figures
+from annotation.api.jobs import CurrentFigures, current_figures
 from annotation.api.operations import Call, operation
 from annotation.api.replies import typed
 from annotation.core import Json
@@ -111,6 +111,6 @@ def revoke_invitation(call: Call, pk: int) -> None:
 
 
 @operation(Statistics)
-def statistics(call: Call) -> Json:
+def statistics(call: Call) -> CurrentFigures:
     """Agreement and conduct, for the project and for each annotator, as a worker last computed them."""
     return current_figures(call.project, STATISTICS_TASK)

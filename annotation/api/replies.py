@@ -1,4 +1,7 @@
-"""The types of replies that need no serializer. They only describe, so a request pays nothing for them."""
+"""The types of replies that need no serializer. They only describe, so a request pays nothing for them.
+
+A part that a service makes keeps the service's `TypedDict`, which must be that of `typing_extensions`.
+"""
 
 from collections.abc import Callable
 from typing import Any, TypeVar

@@ -8,7 +8,7 @@ from rest_framework import serializers
 
 from annotation.api.bodies import Body, Id, Query, Split
 from annotation.api.figures import Comparison, Method
-from annotation.api.jobs import JobSerializer, current_figures
+from annotation.api.jobs import CurrentFigures, JobSerializer, current_figures
 from annotation.api.operations import Call, Rows, operation
 from annotation.api.replies import OfKind, typed
 from annotation.api.runs import RunSerializer, measured
@@ -55,7 +55,7 @@ class Doubted(Body):
 
 
 @operation(Comparison)
-def compare(call: Call, query: Pair) -> Json:
+def compare(call: Call, query: Pair) -> comparing.ComparedRuns:
     """Two runs on the same items: `figures` and `by_label` with a paired test, `fixed` and `broken`."""
     first, second = (find_measured(call.project, number) for number in (query.first, query.second))
     return comparing.compare(first, second, query.split).to_json()
@@ -115,7 +115,7 @@ def start_curve(call: Call, pk: int) -> None:
 
 
 @operation(Method)
-def method(call: Call) -> Json:
+def method(call: Call) -> CurrentFigures:
     """The counts for a paper's method section: workers, exclusions, votes and agreement."""
     return current_figures(call.project, METHOD_TASK)
 

@@ -8,10 +8,10 @@ from rest_framework.response import Response
 
 from annotation.accounts.models import User
 from annotation.api.bodies import Submission, read_body
-from annotation.core import Json
 from annotation.core.problems import located
 from annotation.corrections import deciding
 from annotation.forms.editing import editing
+from annotation.kinds.records import Answer
 from annotation.projects.members import member_or_404
 from annotation.projects.models import Item, Member, Role, covers
 from annotation.quality import reviewing
@@ -42,7 +42,7 @@ def edit_label(request: Request, slug: str, pk: int) -> Response:
         return _decide(request, *_final_label(reviewer, pk))
 
 
-def _show(pk: int, reviewer: Member, item: Item, stored: Json) -> Response:
+def _show(pk: int, reviewer: Member, item: Item, stored: Answer) -> Response:
     kind = reviewer.project.kind
     layout = kind.lay_out_again(item.content, stored)
     shown = {"id": item.envelope["id"], **kind.present(reviewer.project, item.content, layout)}
@@ -50,7 +50,7 @@ def _show(pk: int, reviewer: Member, item: Item, stored: Json) -> Response:
     return Response({"assignment": pk, "item": shown, "answer": answer, "revision": final_revision(item)})
 
 
-def _decide(request: Request, reviewer: Member, item: Item, stored: Json) -> Response:
+def _decide(request: Request, reviewer: Member, item: Item, stored: Answer) -> Response:
     """The item and `stored` were read under the project's lock. `AnswersInTurn` has received the body."""
     project, sent = reviewer.project, read_body(request, Submission)
     layout = project.kind.lay_out_again(item.content, stored)
@@ -69,13 +69,13 @@ def _reviewer(request: Request, slug: str) -> Member:
     return reviewer
 
 
-def _answer(reviewer: Member, pk: int) -> tuple[Member, Item, Json]:
+def _answer(reviewer: Member, pk: int) -> tuple[Member, Item, Answer]:
     """As it is now, since an edit of the text moves its spans in a newer revision."""
     assignment = get_object_or_404(reviewing.counted_answers(reviewer.project), pk=pk).assignment
     return reviewer, assignment.item, assignment.answers.latest("pk").value
 
 
-def _final_label(reviewer: Member, item_id: int) -> tuple[Member, Item, Json]:
+def _final_label(reviewer: Member, item_id: int) -> tuple[Member, Item, Answer]:
     project = reviewer.project
     item = get_object_or_404(project.items, pk=item_id, decision__isnull=False)
     return reviewer, item, project.kind.as_answer(item.decision.value, project.rules)

@@ -1,5 +1,7 @@
 """“Reproduce the paper”."""
 
+from collections.abc import Mapping
+
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
@@ -44,7 +46,7 @@ def start(call: Call, body: NewStudy) -> Study:
 
 
 @operation(OfKind)
-def report(call: Call, pk: int) -> Json:
+def report(call: Call, pk: int) -> Mapping[str, object]:
     """The paper's tables, from the runs that have finished."""
     if produced := outcomes(get_object_or_404(call.project.studies, pk=pk)):
         return call.project.kind.report(produced)

@@ -1,7 +1,5 @@
 """Deleting and anonymising, the audit log, and the installation's status."""
 
-from datetime import datetime
-
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
@@ -37,39 +35,10 @@ class AuditEntrySerializer(serializers.ModelSerializer):
         fields = ["user", "action", "project_slug", "detail", "created_at"]
 
 
-class Parts(Reply):
-    database: str
-    broker: str
-    broker_answers: bool
-    bucket: str | None
-    free_bytes: int
-    disk_is_low: bool
-    backed_up_at: datetime | None
-    backup_is_old: bool
-    unscored: int
-
-
-class QueueStatus(Reply):
-    name: str
-    workers: int
-    queued: int
-    running: int
-    oldest: datetime | None
-    """When the first of those that wait was queued."""
-
-
-class WorkerStatus(Reply):
-    name: str
-    queue: str
-    device: str
-    seen_at: datetime
-    running: int
-
-
 class InstallationStatus(Reply):
-    parts: Parts
-    queues: list[QueueStatus]
-    workers: list[WorkerStatus]
+    parts: status.Parts
+    queues: list[status.QueueStatus]
+    workers: list[status.WorkerStatus]
 
 
 @fields_of(PurgeForm)

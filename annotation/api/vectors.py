@@ -25,19 +25,8 @@ from annotation.training.models import Vectors
 from annotation.training.vectors import queue_vectors, vectors_for
 
 
-class Coverage(Reply):
-    """The shares of the words in a sample of the items that have a vector."""
-
-    items: int
-    of_items: int
-    running_words: float | None
-    distinct_words: float | None
-    missing: list[tuple[str, int]]
-    """The commonest words without one, with their counts."""
-
-
 class Inspection(Reply):
-    coverage: Coverage
+    coverage: inspecting.Coverage
     neighbours: list[tuple[str, float]]
     """The nearest words, with their cosines."""
 

@@ -6,7 +6,6 @@ from dataclasses import asdict
 
 from django.db.models import QuerySet
 
-from annotation.core import Json
 from annotation.core.child_messages import TrainRequest
 from annotation.core.splits import DEV, TEST, TRAIN, hold_out
 from annotation.files.jsonl import read_jsonl, write_jsonl
@@ -14,7 +13,7 @@ from annotation.jobs import storage
 from annotation.jobs.attempts import Progress
 from annotation.kinds.judgments import Status
 from annotation.kinds.model_spec import DEFAULT_PRESET
-from annotation.kinds.records import Prediction, Row
+from annotation.kinds.records import LabelSet, Prediction, Row
 from annotation.projects.models import Item, Project
 from annotation.quality.verdicts import all_verdicts
 from annotation.training.child import device_lock, run_child
@@ -37,7 +36,7 @@ def predict_unseen(
     project: Project,
     known: list[Row],
     unseen: list[Row],
-    labels: Json,
+    labels: LabelSet,
     progress: Progress,
     unlabelled: Iterable[Row] = (),
 ) -> list[Prediction]:

@@ -18,6 +18,7 @@ from annotation.kinds.survey import Survey
 from annotation.projects.models import Project, SourceType
 from annotation.quality.filtering import ItemFilter
 from annotation.quality.verdicts import Merged
+from annotation.stats.agreement import Coefficient
 
 TRACE = "trace"
 
@@ -29,7 +30,7 @@ _SOURCES = {
     SourceType.RULE.value: "set for many items at once by a rule",
     SourceType.MODEL.value: "model-labelled: a model's prediction, accepted in bulk",
 }
-_FIGURES = {
+_FIGURES: dict[Coefficient, str] = {
     "alpha_nominal": "Krippendorff's α, nominal",
     "alpha_ordinal": "Krippendorff's α, ordinal",
     "fleiss_kappa": "Fleiss' κ",
@@ -162,7 +163,7 @@ class Card:
         ]
         if rows:
             yield Table("agreement", "Between annotators, over all splits", ["", "Value"], rows).markdown()
-        else:
+        elif figures["reason"]:
             yield figures["reason"]
 
     def _models(self) -> Iterator[str]:

@@ -2,13 +2,38 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import TypedDict
 
-from annotation.core import Json
 from annotation.evaluation.trials import Trial, snapshot_of, trial
 from annotation.kinds.analysis import Figure, Key
 from annotation.privacy.showing import Veil
 from annotation.stats.significance import TAIL, Difference, Estimate, paired
 from annotation.training.models import Run
+
+
+class ComparedFigure(TypedDict):
+    first: Estimate
+    second: Estimate
+    difference: Difference
+    verdict: str
+
+
+class ComparedRuns(TypedDict):
+    """A comparison as the API and the command give it."""
+
+    first: int
+    second: int
+    snapshot: str
+    figures: dict[str, ComparedFigure]
+    by_label: dict[str, dict[str, ComparedFigure]]
+    also_in_train: list[str]
+    split: str
+    items: int
+    dialogues: int
+    left_out: int
+    changed: int
+    fixed: list[str]
+    broken: list[str]
 
 
 @dataclass(frozen=True)
@@ -29,7 +54,7 @@ class Change:
             return "unclear"
         return "better" if (low > 0) != self.figure.is_fault else "worse"
 
-    def to_json(self) -> Json:
+    def to_json(self) -> ComparedFigure:
         return {
             "first": self.first,
             "second": self.second,
@@ -58,8 +83,7 @@ class Comparison:
     fixed: list[str]
     broken: list[str]
 
-    def to_json(self) -> Json:
-        counts = ("split", "items", "dialogues", "left_out", "changed")
+    def to_json(self) -> ComparedRuns:
         shown = Veil(self.first.project).ids
         return {
             "first": self.first.pk,
@@ -71,7 +95,11 @@ class Comparison:
                 for name, changes in self.by_label.items()
             },
             "also_in_train": shown(self.repeated),
-            **{name: getattr(self, name) for name in counts},
+            "split": self.split,
+            "items": self.items,
+            "dialogues": self.dialogues,
+            "left_out": self.left_out,
+            "changed": self.changed,
             "fixed": shown(self.fixed),
             "broken": shown(self.broken),
         }

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 
-from annotation.core import Json
 from annotation.core.batches import batched
 from annotation.core.problems import Problem, located
 from annotation.core.shapes import Name, Shape, validate
@@ -11,7 +10,7 @@ from annotation.evaluation.measuring import measure
 from annotation.files.sources import Source
 from annotation.jobs.attempts import Progress
 from annotation.kinds.judgments import Status
-from annotation.kinds.records import Content, Example, Prediction
+from annotation.kinds.records import Content, Example, Metrics, Prediction
 from annotation.privacy.pseudonyms import name_behind, prediction_behind
 from annotation.projects.models import Item, Project
 from annotation.quality.verdicts import all_verdicts
@@ -24,7 +23,7 @@ class _Prediction(Shape):
     id: Name
 
 
-def evaluate_run(run: Run, split: str, progress: Progress) -> Json:
+def evaluate_run(run: Run, split: str, progress: Progress) -> Metrics:
     """Without the items that the model has learnt from, which may have been moved to that split since."""
     seen = seen_before(run, split)
     contents, examples = (
@@ -42,7 +41,7 @@ def seen_before(run: Run, split: str) -> set[str]:
     return {row["id"] for each in earlier for row in stored_rows(f"{run.snapshot.folder}/{each}.jsonl")}
 
 
-def evaluate_file(project: Project, source: Source, split: str) -> Json:
+def evaluate_file(project: Project, source: Source, split: str) -> Metrics:
     """Score another system's predictions."""
     contents, examples = labelled_now(project, split)
     with located(file=source.name):

@@ -6,14 +6,13 @@ from typing import NotRequired, TypedDict
 
 from django.core.files.storage import default_storage
 
-from annotation.core import Json
 from annotation.core.problems import Problem
 from annotation.core.splits import DEV, TEST
 from annotation.evaluation.trials import Trial, naming
 from annotation.jobs import storage
 from annotation.jobs.models import State
 from annotation.kinds.analysis import Analysis, Background, Key, Ledger, Tally
-from annotation.kinds.records import Example, Prediction
+from annotation.kinds.records import Example, Metrics, Prediction
 from annotation.projects.models import Project
 from annotation.stats.significance import Estimate, estimates
 from annotation.training.models import Run
@@ -35,7 +34,7 @@ class Findings(TypedDict):
     """The stored name of its tallies."""
 
 
-def measure(project: Project, examples: Sequence[Example], predictions: Mapping[str, Prediction]) -> Json:
+def measure(project: Project, examples: Sequence[Example], predictions: Mapping[str, Prediction]) -> Metrics:
     """The kind's metrics, and under `figures` the headline and further ones with their 95% intervals."""
     pairs = [(example, predictions[example["id"]]) for example in examples]
     analysis, background = project.kind.analysis, Background(project.rules)
@@ -45,7 +44,7 @@ def measure(project: Project, examples: Sequence[Example], predictions: Mapping[
 
 def _derive(
     analysis: Analysis, ledger: Ledger, groups: Sequence[str], pairs: Iterable[tuple[Example, Prediction]]
-) -> tuple[Json, dict[str, Estimate]]:
+) -> tuple[Metrics, dict[str, Estimate]]:
     """The metrics of a set of predictions, and its figures with those that need the training data."""
     names = [*analysis.HEADLINE, *analysis.FURTHER]
     figures = dict(zip(names, estimates(ledger.by_group([(name,) for name in names], groups)), strict=True))
@@ -53,7 +52,7 @@ def _derive(
     return analysis.metrics(ledger.totals(), pairs) | {"figures": public}, figures
 
 
-def metrics_in(tried: Trial, run: Run) -> Json:
+def metrics_in(tried: Trial, run: Run) -> Metrics:
     """A run's metrics on the items that it shares with the trial's other runs."""
     stored = {TEST: run.metrics, DEV: run.dev_metrics}.get(tried.split)
     if stored and tried.was_measured(run) and len(tried.ids) == findings_of(run, tried.split)["items"]:
@@ -63,7 +62,7 @@ def metrics_in(tried: Trial, run: Run) -> Json:
     return tried.metrics[run]
 
 
-def _measure_in(tried: Trial, run: Run) -> tuple[Json, dict[str, Estimate]]:
+def _measure_in(tried: Trial, run: Run) -> tuple[Metrics, dict[str, Estimate]]:
     pairs = ((tried.example(key), tried.prediction(run, key)) for key in tried.ids)
     return _derive(tried.analysis, tried.ledgers[run], tried.groups, pairs)
 

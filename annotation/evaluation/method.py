@@ -5,8 +5,8 @@ from importlib import import_module
 from importlib.util import find_spec
 from statistics import median
 from types import ModuleType
+from typing import NotRequired, TypedDict
 
-from annotation.core import Json
 from annotation.jobs.attempts import Progress
 from annotation.kinds.judgments import Status
 from annotation.kinds.survey import Survey
@@ -15,9 +15,52 @@ from annotation.quality.models import Decision
 from annotation.quality.progress import seat_counts
 from annotation.quality.reports import report_task
 from annotation.quality.verdicts import all_verdicts, gather_once
+from annotation.stats.agreement import Agreement
 
 
-def count_labelling(project: Project, progress: Progress) -> Json:
+class _RowCounts(TypedDict):
+    imported_workers: int
+    rejected_people: int
+    failed_people: int
+    paused_people: int
+    answers_of_paused: int
+    open_seats: int
+    leased_seats: int
+    submitted_seats: int
+    surplus_seats: int
+    rejected_seats: int
+    checked_seats: int
+    skipped_seats: int
+    expired_seats: int
+    withdrawn_items: int
+    copies: NotRequired[int]
+    """Older reports have none."""
+    gold_items: int
+    reviewed_items: int
+    imported_labels: int
+    overlaps: list[int]
+
+
+class MethodCounts(_RowCounts):
+    workers: int
+    median_load: float | None
+    greatest_load: int | None
+    items: int
+    waiting: int
+    labelled: int
+    disputed: int
+    answers: int
+    assisted_answers: int
+    votes: int
+    votes_by_grade: dict[str, int]
+    spans: int
+    passes: int
+    agreement: Agreement
+    of_kind: NotRequired[object]
+    """The `figures` of the kind's own part, which only its `tables` read."""
+
+
+def count_labelling(project: Project, progress: Progress) -> MethodCounts:
     kind, survey, total = project.kind, Survey(), project.items.count()
     statuses = Counter(verdict.status for _, _, verdict in all_verdicts(project, project.items.all()))
     spans = 0
@@ -32,7 +75,9 @@ def count_labelling(project: Project, progress: Progress) -> Json:
         "median_load": median(loads) if loads else None,
         "greatest_load": max(loads, default=None),
         "items": survey.items,
-        **{status.value: statuses[status] for status in Status},
+        "waiting": statuses[Status.WAITING],
+        "labelled": statuses[Status.LABELLED],
+        "disputed": statuses[Status.DISPUTED],
         "answers": whole.answers,
         "assisted_answers": whole.prompted,
         "votes": whole.labels.total(),
@@ -54,9 +99,10 @@ def own_part(project: Project) -> ModuleType | None:
     return import_module(name) if find_spec(name) else None
 
 
-def _from_rows(project: Project) -> Json:
+def _from_rows(project: Project) -> _RowCounts:
     counted = project.assignments.counted().filter(item__in=project.items.all(), is_duplicate=False)
     decisions = Decision.objects.filter(item__in=project.items.all())
+    seats = seat_counts(project)
     return {
         "imported_workers": counted.filter(member__source=SourceType.IMPORTED)
         .values("member")
@@ -66,7 +112,14 @@ def _from_rows(project: Project) -> Json:
         "failed_people": project.members.filter(standing=Standing.FAILED).count(),
         "paused_people": project.members.filter(standing=Standing.PAUSED).count(),
         "answers_of_paused": counted.filter(member__standing=Standing.PAUSED).count(),
-        **{f"{state}_seats": count for state, count in seat_counts(project).items()},
+        "open_seats": seats["open"],
+        "leased_seats": seats["leased"],
+        "submitted_seats": seats["submitted"],
+        "surplus_seats": seats["surplus"],
+        "rejected_seats": seats["rejected"],
+        "checked_seats": seats["checked"],
+        "skipped_seats": seats["skipped"],
+        "expired_seats": seats["expired"],
         "withdrawn_items": Item.objects.filter(project=project, withdrawn=True).count(),
         "copies": project.items.filter(copy_of__isnull=False).count(),
         "gold_items": project.gold.filter(item__withdrawn=False).count(),

@@ -9,12 +9,11 @@ from functools import lru_cache
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from annotation.core import Json
 from annotation.core.problems import Problem
 from annotation.core.splits import DEV, TEST, TRAIN, digest, group_of_text
 from annotation.evaluation.sheets import Sheet, fetch_sheet
 from annotation.kinds.analysis import Background, Ledger
-from annotation.kinds.records import Example, Prediction, Row
+from annotation.kinds.records import Example, Metrics, Prediction, Row
 from annotation.projects.models import Item, Project
 from annotation.training.models import Novelty, Run, Snapshot
 from annotation.training.snapshots import stored_lines, stored_rows
@@ -59,7 +58,7 @@ class Trial:
         repeated = {key for each in self._novelties.values() for key in each.repeated}
         self.repeated = [key for key in self.ids if key in repeated]
         """The ids of the items whose text occurs in the train split of one of the runs."""
-        self.metrics: dict[Run, Json] = {}
+        self.metrics: dict[Run, Metrics] = {}
         """The metrics that `measuring` had to compute anew, kept for the reader's next page."""
 
     def example(self, key: str) -> Example:

@@ -7,7 +7,7 @@ from pathlib import Path
 from annotation.core import Json
 from annotation.core.problems import Problem
 from annotation.core.shapes import Name, Shape, validate
-from annotation.kinds.inference import Inference, with_unsure
+from annotation.kinds.inference import Inference, NewNames, with_unsure
 from annotation.kinds.records import Content, Prediction, Row
 
 
@@ -27,7 +27,7 @@ class LoadedModel:
         inference: Inference,
         model: str,
         folder: Path,
-        names: Json | None = None,
+        names: NewNames | None = None,
         threshold: float | None = None,
     ) -> None:
         if model not in inference.MODELS:

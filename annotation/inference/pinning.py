@@ -1,13 +1,13 @@
 """Trying the pinned cases while someone waits for a page or a reply."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
-from annotation.core import Json
 from annotation.core.problems import Problem
 from annotation.evaluation import pins
 from annotation.evaluation.pins import Outcome, State
 from annotation.inference import client
+from annotation.kinds.records import Example, Prediction
 from annotation.privacy.showing import Veil
 from annotation.training.models import Run
 
@@ -16,6 +16,17 @@ class Check(NamedTuple):
     outcomes: list[Outcome]
     problem: Problem | None
     """Why some could not be tried."""
+
+
+class TriedPin(TypedDict):
+    id: int
+    item: int | None
+    text: str
+    expected: Example | None
+    expects_unsure: bool
+    state: str
+    prediction: Prediction | None
+    was_trained_on: bool
 
 
 def check(run: Run) -> Check:
@@ -27,7 +38,7 @@ def check(run: Run) -> Check:
     return Check(pins.outcomes(run, pinned), problem)
 
 
-def describe(run: Run, outcomes: Sequence[Outcome]) -> list[Json]:
+def describe(run: Run, outcomes: Sequence[Outcome]) -> list[TriedPin]:
     """With masked details hidden."""
     veil = Veil(run.project) if outcomes else None
     return [

@@ -1,6 +1,7 @@
 """Which run is live."""
 
 from collections.abc import Collection
+from typing import TypedDict
 
 from django.core.files.storage import default_storage
 from django.db import transaction
@@ -9,7 +10,6 @@ from django.db.models import F, Max, QuerySet
 from annotation.accounts.models import User
 from annotation.audit.log import log_action
 from annotation.audit.models import Action
-from annotation.core import Json
 from annotation.core.problems import Problem
 from annotation.core.problems import gettext_noop as _
 from annotation.evaluation import pins
@@ -25,6 +25,13 @@ NO_RUN = 0
 
 class BreaksPins(Problem):
     """The person must be asked."""
+
+
+class PastPromotion(TypedDict):
+    run: int
+    is_rollback: bool
+    by: str | None
+    created_at: str
 
 
 def current(project: Project) -> Promotion | None:
@@ -96,7 +103,7 @@ def forget(run: Run) -> None:
         history.filter(pk=promotion.pk).update(fallback=history.get(pk=promotion.fallback_id or 0).fallback)
 
 
-def describe(promotion: Promotion) -> Json:
+def describe(promotion: Promotion) -> PastPromotion:
     return {
         "run": promotion.run_id,
         "is_rollback": promotion.is_rollback,

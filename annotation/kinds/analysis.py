@@ -14,7 +14,7 @@ import numpy as np
 
 from annotation.core import Json
 from annotation.core.problems import Problem
-from annotation.kinds.records import Example, Prediction
+from annotation.kinds.records import Example, Metrics, Prediction
 
 Key = tuple[str, ...]
 """A figure's name, and the labels that it is about, if any: `("slot_f1",)`, `("f1", "city")`."""
@@ -64,7 +64,7 @@ class Analysis(Protocol):
 
     def tally(self, example: Example, prediction: Prediction, background: Background) -> Tally: ...
 
-    def metrics(self, totals: Tally, pairs: Iterable[tuple[Example, Prediction]]) -> Json:
+    def metrics(self, totals: Tally, pairs: Iterable[tuple[Example, Prediction]]) -> Metrics:
         """From the summed tallies. The examples and predictions are for a metric that is no ratio of sums."""
 
     def words(self, row: Example) -> Iterable[str]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from annotation.core import Json
-from annotation.kinds.records import Answer, Content, Example, Label, Prediction
+from annotation.kinds.records import Answer, Content, Example, Label, Prediction, Screen
 
 
 class Doubt(NamedTuple):
@@ -19,7 +19,7 @@ class Doubt(NamedTuple):
 class Suggestions(Protocol):
     """For a kind in which annotators may start from a model's answer."""
 
-    def suggest(self, prediction: Prediction, screen: Json) -> Answer | None:
+    def suggest(self, prediction: Prediction, screen: Screen) -> Answer | None:
         """The prediction as a stored answer, within the labels of `screen`: any item as presented."""
 
     def matches(self, suggestion: Answer, label: Answer | Label) -> bool:

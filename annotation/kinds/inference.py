@@ -1,7 +1,7 @@
 """What the predictor, the playground and a downloaded bundle ask of a kind."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Protocol
+from typing import Any, Protocol, TypeAlias
 
 from annotation.core import Json
 from annotation.kinds.model_spec import ModelSpec
@@ -10,14 +10,16 @@ from annotation.kinds.records import Content, Prediction, Rename, Row
 UNSURE_BELOW = 0.5
 """A model's own threshold, if it has one: unsure is what is more likely wrong than right."""
 
+NewNames: TypeAlias = Any
+"""What a stored model's labels are called now, as JSON that a bundle can carry and only the kind reads."""
+
 
 class Renaming(Protocol):
     """For a kind whose labels can be renamed after a model has learnt them."""
 
-    def new_names(self, config: Json, current_names: Rename) -> Json:
-        """What a stored model's labels are called now, in a form that a bundle can carry."""
+    def new_names(self, config: Json, current_names: Rename) -> NewNames: ...
 
-    def with_names(self, prediction: Prediction, names: Json) -> Prediction: ...
+    def with_names(self, prediction: Prediction, names: NewNames) -> Prediction: ...
 
 
 class Inference(Protocol):

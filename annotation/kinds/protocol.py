@@ -18,7 +18,18 @@ from annotation.kinds.model_spec import Arm, ModelSpec
 from annotation.kinds.names import Names
 from annotation.kinds.outcomes import Outcomes
 from annotation.kinds.parts import Parts
-from annotation.kinds.records import Answer, Content, Example, Final, Label, Layout, Prediction, Rename
+from annotation.kinds.records import (
+    Answer,
+    Content,
+    Example,
+    Final,
+    Label,
+    LabelSet,
+    Layout,
+    Prediction,
+    Rename,
+    Screen,
+)
 
 Project = TypeVar("Project", contravariant=True)  # the stored project, which lies in a higher layer
 
@@ -83,7 +94,7 @@ class TaskKind(Protocol[Project]):
 
     # Labelling
 
-    def present(self, project: Project, content: Content, layout: Layout) -> Json: ...
+    def present(self, project: Project, content: Content, layout: Layout) -> Screen: ...
 
     def clean_answer(self, project: Project, content: Content, layout: Layout, answer: object) -> Answer:
         """Check an answer as it was sent, and give the form in which it is stored."""
@@ -114,7 +125,7 @@ class TaskKind(Protocol[Project]):
     def arms(self, project: Project) -> list[Arm]:
         """The methods that its paper compares, as far as the project's data allows."""
 
-    def report(self, outcomes: Outcomes) -> Json:
+    def report(self, outcomes: Outcomes) -> Mapping[str, Any]:
         """The paper's tables."""
 
     # Optional: for items with several parts to judge, such as the candidate replies to a context
@@ -166,10 +177,10 @@ class TaskKind(Protocol[Project]):
 
     # Optional: for projects that name their own labels
 
-    def label_set(self, project: Project) -> Json:
+    def label_set(self, project: Project) -> LabelSet:
         return {}
 
-    def frozen_labels(self, project: Project) -> Json:
+    def frozen_labels(self, project: Project) -> LabelSet:
         """What a snapshot keeps: the label set, with whatever else the project knows of its labels."""
         return self.label_set(project)
 

@@ -3,7 +3,7 @@
 Each kind gives them their fields in its `domain.types`.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
 
 Content: TypeAlias = Any
@@ -22,6 +22,13 @@ Row: TypeAlias = Any
 """An example or a content with its id, cut into words for a model."""
 Prediction: TypeAlias = Any
 """What a model says about an item."""
+Screen: TypeAlias = Any
+"""An item as its labelling screen gets it."""
+Metrics: TypeAlias = Any
+"""What a set of predictions comes to. The loop adds `figures`, which have intervals."""
+
+LabelSet = Mapping[str, Any]
+"""The labels that a project names itself, or nothing. Requests share it, so no one may change it."""
 
 Rename = Callable[[Any], Any]
 """Gives an older answer, label, example or prediction the names that its labels have now."""

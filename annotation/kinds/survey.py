@@ -5,11 +5,12 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from statistics import median
-from typing import TypeVar
+from typing import TypeVar, final
 
-from annotation.core import Json
+from typing_extensions import TypedDict
+
 from annotation.kinds.gold import Marks
-from annotation.stats.agreement import Coincidences, Mark, SpanOverlap
+from annotation.stats.agreement import Agreement, Coincidences, Mark, SpanOverlap
 
 T = TypeVar("T")
 
@@ -30,6 +31,42 @@ class Observations:
     passes: set[str] = field(default_factory=set)
 
 
+class GoldMarks(TypedDict):
+    right: int
+    judged: int
+    accuracy: float | None
+
+
+class Conduct(TypedDict):
+    """The figures that a project and an annotator both have."""
+
+    answers: int
+    with_suggestion: int
+    agreement: Agreement
+    gold: GoldMarks
+    shares: dict[str, float]
+    pass_rate: float | None
+    skip_rate: float | None
+    seconds: float | None
+
+
+@final
+class AnnotatorFigures(Conduct):
+    """`seconds` is their median for an item."""
+
+    reliability: float | None
+    rushing: bool
+    one_answer: bool
+
+
+@final
+class ProjectFigures(Conduct):
+    """`seconds` is everyone's median for an item."""
+
+    items: int
+    annotators: dict[str, AnnotatorFigures]
+
+
 class _Tally:
     def __init__(self) -> None:
         self.answers = self.passes = self.prompted = 0
@@ -47,22 +84,24 @@ class _Tally:
         self.coincidences.add_half_of(person.coincidences)
         self.spans.add(person.spans)
 
-    def figures(self, scale: Sequence[str], skips: int, seconds: Sequence[float], gold: Marks) -> Json:
+    def figures(self, scale: Sequence[str], skips: int, seconds: Sequence[float], gold: Marks) -> Conduct:
         total = self.labels.total()
         return {
             "answers": self.answers,
             "with_suggestion": self.prompted,
-            "agreement": self.coincidences.figures(scale) | self.spans.figures(),
-            "gold": gold._asdict() | {"accuracy": gold.accuracy},
+            "agreement": {**self.coincidences.figures(scale), **self.spans.figures()},
+            "gold": {"right": gold.right, "judged": gold.judged, "accuracy": gold.accuracy},
             "shares": {label: count / total for label, count in self.labels.most_common()},
             "pass_rate": self.passes / self.answers if self.answers else None,
             "skip_rate": skips / (skips + self.answers) if skips + self.answers else None,
             "seconds": median(seconds) if seconds else None,
         }
 
-    def reliability(self, agreement: Json) -> float | None:
+    def reliability(self, agreement: Agreement) -> float | None:
         """The lower of α and span F1. As α allows for chance, giving the commonest label earns nothing."""
-        alpha = agreement["alpha_nominal" if agreement["alpha_ordinal"] is None else "alpha_ordinal"]
+        alpha = (
+            agreement["alpha_nominal"] if agreement["alpha_ordinal"] is None else agreement["alpha_ordinal"]
+        )
         known = [each for each in (alpha, agreement["span_f1"]) if each is not None]
         return min(known) if known and self.compared >= ENOUGH_TO_JUDGE else None
 
@@ -123,12 +162,14 @@ class Survey:
         skips: Mapping[str, int],
         seconds: Mapping[str, list[float]],
         gold: Mapping[str, Marks] | None = None,
-    ) -> Json:
-        gold, rushing, annotators = gold or {}, _rushing(seconds), {}
+    ) -> ProjectFigures:
+        gold, rushing = gold or {}, _rushing(seconds)
+        annotators: dict[str, AnnotatorFigures] = {}
         for name in sorted({*self.people, *skips, *gold}):
             person = self.people[name]
             own = person.figures(scale, skips.get(name, 0), seconds.get(name, []), gold.get(name, Marks()))
-            annotators[name] = own | {
+            annotators[name] = {
+                **own,
                 "reliability": person.reliability(own["agreement"]),
                 "rushing": name in rushing,
                 "one_answer": person.gives_one_answer(),

@@ -40,10 +40,13 @@ _LEFT_OUT = ("checkpoints/", sweeping.OWNER_FILE)  # checkpoints are large, and 
 _UNFINISHED = ".marubatsu-"
 
 
-class Summary(TypedDict):
+class Contents(TypedDict):
     made_at: str
     rows: int
     files: int
+
+
+class Summary(Contents):
     missing: list[str]
     """The runs and word vectors whose files the storage lacks."""
 
@@ -225,7 +228,7 @@ def _files_in(archive: ZipFile) -> list[ZipInfo]:
     return [each for each in archive.infolist() if each.filename.startswith(FILES) and not each.is_dir()]
 
 
-def restore(path: Path, progress: Progress) -> Json:
+def restore(path: Path, progress: Progress) -> Contents:
     """All or nothing, into an empty installation on either database. An older backup is migrated."""
     with located(file=str(path)), _opened(path) as archive:
         manifest = json.loads(archive.read(MANIFEST))
@@ -251,7 +254,7 @@ def restore(path: Path, progress: Progress) -> Json:
             sweeping.claim_storage()
         replace_secret_key(settings.HOME, manifest["secret_key"])
         log_action(None, Action.RESTORE_BACKUP, detail=manifest["made_at"])
-        return {name: manifest[name] for name in ("made_at", "rows", "files")}
+        return {"made_at": manifest["made_at"], "rows": manifest["rows"], "files": manifest["files"]}
 
 
 def _require_empty() -> None:

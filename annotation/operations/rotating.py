@@ -4,12 +4,12 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NotRequired
 
 from django.utils import timezone
 
 from annotation.audit.log import log_action
 from annotation.audit.models import Action
-from annotation.core import Json
 from annotation.core.problems import Problem, located
 from annotation.jobs import storage
 from annotation.jobs.attempts import Progress
@@ -20,7 +20,13 @@ SPARED = 2
 """How many are kept however low the disk is."""
 
 
-def rotate(folder: Path, keep: int, spare_gb: float, progress: Progress) -> Json:
+class Saved(backups.Summary):
+    file: str
+    kept: NotRequired[int]
+    """How many backups the folder has now, if it is rotated."""
+
+
+def rotate(folder: Path, keep: int, spare_gb: float, progress: Progress) -> Saved:
     """Add a backup, and keep the newest. `spare_gb` stay free, since the database may share the disk."""
     with located(file=str(folder)), _alone_in(folder):
         backups.require_contents()
@@ -36,7 +42,7 @@ def rotate(folder: Path, keep: int, spare_gb: float, progress: Progress) -> Json
         while len(kept) > keep or (len(kept) > SPARED and shutil.disk_usage(folder).free < wanted):
             kept.pop().unlink()
     log_action(None, Action.BACK_UP, detail=path.name)
-    return summary | {"file": str(path), "kept": len(kept)}
+    return {**summary, "file": str(path), "kept": len(kept)}
 
 
 @contextmanager

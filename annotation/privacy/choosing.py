@@ -1,13 +1,13 @@
 """A researcher's choices. Each is about a detail, holds wherever that is, and can be taken back."""
 
 from collections.abc import Callable, Iterable, Sequence
+from typing import TypedDict
 
 from django.db.models import Count, Min, QuerySet
 
 from annotation.accounts.models import User
 from annotation.changes.operations import ids
 from annotation.changes.starting import changing, start
-from annotation.core import Json
 from annotation.core.batches import batched
 from annotation.core.personal import find_personal
 from annotation.core.personal.choices import MASK, Action, Choices
@@ -45,15 +45,26 @@ def details_of(project: Project, action: str, items: QuerySet[Item] | None = Non
     ).order_by("pk")
 
 
-def described(project: Project, details: Sequence[Detail]) -> list[Json]:
-    """With the number of `items` that have each, and the `first` of those."""
-    counts = {}
+class _Spread(TypedDict):
+    items: int
+    """How many have the detail."""
+    first: int | None
+    """The first of those."""
+
+
+class Described(_Spread):
+    text: str
+    sort: str
+
+
+def described(project: Project, details: Sequence[Detail]) -> list[Described]:
+    counts: dict[str, _Spread] = {}
     for batch in batched(details):
         seen = project.sightings.filter(key__in=[each.key for each in batch]).values_list("key")
         for key, count, first in seen.annotate(Count("item"), Min("item")):
             counts[key] = {"items": count, "first": first}
-    nowhere = {"items": 0, "first": None}
-    return [{"text": each.text, "sort": each.sort} | counts.get(each.key, nowhere) for each in details]
+    nowhere: _Spread = {"items": 0, "first": None}
+    return [{"text": each.text, "sort": each.sort, **counts.get(each.key, nowhere)} for each in details]
 
 
 def choose(project: Project, details: Iterable[Detail], action: str, by: User | None = None) -> None:

@@ -10,6 +10,7 @@ from annotation.core import Json
 from annotation.core.problems import Problem
 from annotation.core.problems import gettext_noop as _
 from annotation.jobs.declaring import NoPayload
+from annotation.kinds.records import Answer
 from annotation.projects.models import Item, Project
 from annotation.quality.gold_reach import gold_for_workers
 from annotation.quality.models import UNSEEN_SOURCES, Decision
@@ -19,7 +20,7 @@ from annotation.work.gold import store_marks
 from annotation.work.models import Assignment, Gold, SeatState, Use
 
 
-def known_answer(item: Item) -> Json | None:
+def known_answer(item: Item) -> Answer | None:
     project = item.project
     [(_, judgments, verdict)] = verdicts_of(project, [item])
     return project.kind.marking.known_answer(judgments, verdict, project.rules)

@@ -1,6 +1,8 @@
 """Bringing the stored scores up to date with the answers."""
 
+from collections.abc import Mapping
 from itertools import chain
+from typing import TypedDict
 
 from django.db import transaction
 from django.db.models import F, QuerySet
@@ -12,6 +14,7 @@ from annotation.db.bulk import insert
 from annotation.jobs.broker import send_after_commit
 from annotation.jobs.models import DEFAULT
 from annotation.kinds.judgments import Judgments, Verdict
+from annotation.kinds.records import Label
 from annotation.projects.models import Item, Project, silent_imports
 from annotation.quality.batching import item_batches
 from annotation.quality.facets import facet_columns
@@ -20,6 +23,16 @@ from annotation.quality.verdicts import Merged, verdicts_of
 from annotation.work.marks import SCORE_TASK, unscored_items
 
 TIDY_TASK = "tidy-imports"
+
+
+class ScoreRow(TypedDict):
+    """The columns of a `Score`, less its facets."""
+
+    item_id: int
+    status: str
+    label: Label
+    tallies: Mapping[str, int]
+    answers: int
 
 
 def score(project: Project, among: QuerySet[Item] | None = None) -> None:
@@ -46,7 +59,7 @@ def _save(project: Project, judged: list[Merged]) -> None:
         copies.update(version=F("version") + 1, changed_at=timezone.now())
     versions = dict(Item.objects.filter(pk__in=item_ids).values_list("pk", "version"))
     rules = project.rules
-    scores = [
+    scores: list[Json] = [
         {**score_row(item.pk, judgments, verdict), **facet_columns(project.kind, judgments, verdict, rules)}
         for item, judgments, verdict in judged
         if versions.get(item.pk) == item.version
@@ -55,7 +68,7 @@ def _save(project: Project, judged: list[Merged]) -> None:
     unscored_items().filter(pk__in=[score["item_id"] for score in scores]).update(scored_version=F("version"))
 
 
-def score_row(item_id: int, judgments: Judgments, verdict: Verdict) -> Json:
+def score_row(item_id: int, judgments: Judgments, verdict: Verdict) -> ScoreRow:
     return {
         "item_id": item_id,
         "status": verdict.status.value,

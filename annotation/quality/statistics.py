@@ -7,11 +7,10 @@ from datetime import timedelta
 from django.db import transaction
 from django.db.models import Count, Sum
 
-from annotation.core import Json
 from annotation.core.batches import batched
 from annotation.jobs.attempts import Progress
 from annotation.kinds.gold import Marks
-from annotation.kinds.survey import Survey
+from annotation.kinds.survey import ProjectFigures, Survey
 from annotation.projects.models import Member, Project, Standing
 from annotation.quality.reports import report_task, request_report
 from annotation.quality.verdicts import annotator_names, gather_once
@@ -20,7 +19,7 @@ from annotation.work.models import Answer, SeatState, Use
 RELIABILITY_FRESH_FOR = timedelta(minutes=5)
 
 
-def compute(project: Project, progress: Progress) -> Json:
+def compute(project: Project, progress: Progress) -> ProjectFigures:
     """The figures. Each member's reliability is stored too, for adaptive overlap to read."""
     kind, survey, total = project.kind, Survey(), project.items.count()
     items = project.items.only("project", "content", "split", "copy_of", "needs_answers")

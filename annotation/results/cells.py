@@ -9,11 +9,12 @@ from urllib.parse import urlencode
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from annotation.core import Json
 from annotation.core.splits import TEST
 from annotation.core.tables import Cell
 from annotation.kinds.analysis import Figure
+from annotation.kinds.outcomes import Spread
 from annotation.results.numbers import NOTHING, decimal, percent, points, signed
+from annotation.stats.significance import Estimate
 from annotation.training.models import Run
 
 
@@ -68,7 +69,7 @@ def interval_cell(estimate: Mapping[str, Any], show: Callable[[float | None], st
     return Cell(show(value), "" if value is None else url, {"": value} | bounds, note)
 
 
-def spread_cell(figure: Figure, spread: Json, url: str = "") -> Cell:
+def spread_cell(figure: Figure, spread: Spread, url: str = "") -> Cell:
     """A mean over seeds, with their standard deviation if there are several."""
     cell = figure_cell(figure, spread["mean"], url)
     if spread["sd"] is None:
@@ -77,7 +78,7 @@ def spread_cell(figure: Figure, spread: Json, url: str = "") -> Cell:
     return Cell(cell.text, cell.url, {**cell.numbers, "sd": spread["sd"]}, note)
 
 
-def figure_cells(found: Json, names: Sequence[str], examples: Examples) -> dict[str, Cell]:
+def figure_cells(found: Mapping[str, Estimate], names: Sequence[str], examples: Examples) -> dict[str, Cell]:
     """By caption. `found` are a run's `figures`."""
     figures = examples.run.project.kind.analysis.FIGURES
     return {

@@ -2,25 +2,24 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from django.utils.translation import gettext as _
 
-from annotation.core import Json
 from annotation.core.options import options_of
 from annotation.core.splits import SPLITS
 from annotation.core.tables import Cell, Row, Table
-from annotation.evaluation.method import own_part
+from annotation.evaluation.method import MethodCounts, own_part
 from annotation.evaluation.trials import snapshot_of
 from annotation.projects.models import Project
-from annotation.results.cells import count_cell
+from annotation.results.cells import count_cell, number_cell
 from annotation.results.numbers import decimal
 from annotation.results.runs import runs_table
 from annotation.training.models import Run
 
 
-def method_tables(project: Project, counts: Json | None, runs: Sequence[Run]) -> list[Table]:
-    """`counts` are from `training.method`; the runs are finished ones."""
+def method_tables(project: Project, counts: MethodCounts | None, runs: Sequence[Run]) -> list[Table]:
+    """`counts` are from `evaluation.method`; the runs are finished ones."""
     tables = [*_labelling(project, counts)] if counts else []
     tables.append(_data(project, runs))
     if counts and counts.get("of_kind") and (own := own_part(project)):
@@ -28,8 +27,8 @@ def method_tables(project: Project, counts: Json | None, runs: Sequence[Run]) ->
     return [*tables, *_recipes(runs), runs_table(runs)] if runs else tables
 
 
-def _labelling(project: Project, counts: Json) -> Iterable[Table]:
-    def table(name: str, title: str, rows: dict[str, float | None]) -> Table:
+def _labelling(project: Project, counts: MethodCounts) -> Iterable[Table]:
+    def table(name: str, title: str, rows: Mapping[str, float | None]) -> Table:
         return Table(
             name, title, ["", _("Count")], [[each, count_cell(count)] for each, count in rows.items()]
         )
@@ -60,7 +59,7 @@ def _labelling(project: Project, counts: Json) -> Iterable[Table]:
         _("Labelled"): counts["labelled"],
         _("Of them, imported with a final label"): counts["imported_labels"],
         _("Of them, decided by a reviewer"): counts["reviewed_items"],
-        _("Copies, which share another item's votes"): counts.get("copies", 0),  # older reports have none
+        _("Copies, which share another item's votes"): counts.get("copies", 0),
         _("Gold items"): counts["gold_items"],
         _("Answers"): counts["answers"],
         _("Of them, given with a model's suggestion in view"): counts["assisted_answers"],
@@ -70,14 +69,16 @@ def _labelling(project: Project, counts: Json) -> Iterable[Table]:
         _("Skipped"): counts["skipped_seats"],
     }
     yield table("votes", _("Votes"), votes)
-    captions = {"fleiss_kappa": _("Fleiss' κ"), "alpha_nominal": _("Krippendorff's α")}
-    captions |= {"alpha_ordinal": _("α, ordinal")} if scale else {"span_f1": _("Pairwise span F1")}
     agreement = counts["agreement"]
+    figures = {_("Fleiss' κ"): agreement["fleiss_kappa"], _("Krippendorff's α"): agreement["alpha_nominal"]}
+    if scale:
+        figures[_("α, ordinal")] = agreement["alpha_ordinal"]
+    else:
+        figures[_("Pairwise span F1")] = agreement["span_f1"]
     overlaps = counts["overlaps"]
     people = count_cell(overlaps[0]) if len(overlaps) == 1 else ", ".join(map(str, overlaps))
     rows: list[Row] = [[_("People per item"), people]]
-    for name, caption in captions.items():
-        rows.append([caption, Cell(decimal(agreement[name]), numbers={"": agreement[name]})])
+    rows += [[caption, number_cell(value, decimal)] for caption, value in figures.items()]
     yield Table("agreement", _("Agreement"), ["", _("Value")], rows)
 
 

@@ -6,14 +6,14 @@ from dataclasses import replace
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from annotation.core import Json
 from annotation.core.tables import Cell, Row, Table
+from annotation.kinds.survey import AnnotatorFigures, Conduct, ProjectFigures
 from annotation.projects.models import Member, Project, Standing
 from annotation.results.cells import count_cell, number_cell
 from annotation.results.numbers import clock, decimal, percent
 
 
-def summary_cells(project: Project, figures: Json) -> dict[str, Cell]:
+def summary_cells(project: Project, figures: ProjectFigures | AnnotatorFigures) -> dict[str, Cell]:
     agreement = figures["agreement"]
     cells = {
         _("Fleiss' κ"): number_cell(agreement["fleiss_kappa"], decimal),
@@ -27,7 +27,7 @@ def summary_cells(project: Project, figures: Json) -> dict[str, Cell]:
     return cells | {_("Answers"): count_cell(figures["answers"])}
 
 
-def agreement_tables(project: Project, figures: Json) -> list[Table]:
+def agreement_tables(project: Project, figures: ProjectFigures | AnnotatorFigures) -> list[Table]:
     captions, agreement = project.kind.scale, figures["agreement"]
     labels: list[Row] = [
         [
@@ -46,14 +46,16 @@ def agreement_tables(project: Project, figures: Json) -> list[Table]:
     ]
 
 
-def annotators_table(project: Project, figures: Json, people: Sequence[tuple[str, Member | None]]) -> Table:
+def annotators_table(
+    project: Project, figures: ProjectFigures, people: Sequence[tuple[str, Member | None]]
+) -> Table:
     """`people` are names in the figures, each with its member unless they have gone since."""
 
-    def cells(own: Json) -> dict[str, Cell]:
+    def cells(own: Conduct, reliability: float | None = None) -> dict[str, Cell]:
         found = {
             _("Answers"): count_cell(own["answers"]),
             "α": number_cell(own["agreement"]["alpha_nominal"], decimal),
-            _("Reliability"): number_cell(own.get("reliability"), decimal),
+            _("Reliability"): number_cell(reliability, decimal),
         }
         if project.kind.scale:
             found["○"] = number_cell(own["shares"].get("O", 0), percent)
@@ -62,27 +64,27 @@ def annotators_table(project: Project, figures: Json, people: Sequence[tuple[str
     def row(name: str, person: Member | None) -> Row:
         own = figures["annotators"][name]
         address = reverse("member-quality", args=[project.slug, person.pk]) if person else ""
-        return [Cell(name, address), *cells(own).values(), remarks_cell(person, own)]
+        return [Cell(name, address), *cells(own, own.get("reliability")).values(), remarks_cell(person, own)]
 
     columns = [_("Name"), *cells(figures), _("Remarks")]
     rows = [row(*each) for each in people]
     return Table("annotators", _("Each annotator against the others"), columns, rows)
 
 
-def remarks_cell(person: Member | None, own: Json) -> Cell:
+def remarks_cell(person: Member | None, own: AnnotatorFigures | None) -> Cell:
     signs = {"rushing": _("Rushing"), "one_answer": _("One answer throughout")}
-    remarks = [caption for sign, caption in signs.items() if own.get(sign)]
+    remarks = [caption for sign, caption in signs.items() if own and own.get(sign)]
     is_fine = not remarks and person is not None and person.standing == Standing.QUALIFIED
     if person and person.standing != Standing.NEW:
         remarks.insert(0, person.get_standing_display())
     return Cell(" · ".join(remarks), badge="done" if is_fine else "failed")
 
 
-def _has_gold(figures: Json) -> bool:
+def _has_gold(figures: Conduct) -> bool:
     return bool(figures.get("gold", {}).get("judged"))
 
 
-def _conduct(project: Project, own: Json, has_gold: bool) -> dict[str, Cell]:
+def _conduct(project: Project, own: Conduct, has_gold: bool) -> dict[str, Cell]:
     if project.kind.scale:
         cells = {_("Passes"): number_cell(own["pass_rate"], percent)}
     else:

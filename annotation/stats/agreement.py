@@ -6,12 +6,33 @@ All are sums over units, so a project of any size is read once and never held in
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from itertools import accumulate
+from typing import Literal
 
-from annotation.core import Json
+from typing_extensions import TypedDict
+
 from annotation.core.problems import gettext_noop as _
 
 NO_PAIRS = _("No two people have judged the same thing.")
 NO_VARIATION = _("Everyone gave the same label everywhere, so agreement cannot be told from chance.")
+
+Coefficient = Literal["fleiss_kappa", "alpha_nominal", "alpha_ordinal", "span_f1"]
+
+
+class LabelAgreement(TypedDict):
+    fleiss_kappa: float | None
+    alpha_nominal: float | None
+    alpha_ordinal: float | None
+    labels: dict[str, float]
+    reason: str | None
+
+
+class SpanAgreement(TypedDict):
+    span_f1: float | None
+    slots: dict[str, float]
+
+
+class Agreement(LabelAgreement, SpanAgreement):
+    """`labels` has α for each against the rest, and `slots` F1 for each. `reason` says why α is undefined."""
 
 
 class Coincidences:
@@ -30,15 +51,20 @@ class Coincidences:
             if pairs := count - (other == label):
                 self._voices[label, other] += weight * pairs
 
-    def figures(self, scale: Sequence[str] = ()) -> Json:
+    def figures(self, scale: Sequence[str] = ()) -> LabelAgreement:
         """`scale` orders the labels, if they have an order. What is undefined is None, with a reason."""
         totals: dict[str, float] = defaultdict(float)
         for pair, weight in self._voices.items():
             for label in pair:
                 totals[label] += weight / 2
         if len(totals) < 2:
-            undefined = dict.fromkeys(("fleiss_kappa", "alpha_nominal", "alpha_ordinal"))
-            return undefined | {"labels": {}, "reason": NO_VARIATION if totals else NO_PAIRS}
+            return {
+                "fleiss_kappa": None,
+                "alpha_nominal": None,
+                "alpha_ordinal": None,
+                "labels": {},
+                "reason": NO_VARIATION if totals else NO_PAIRS,
+            }
         size = sum(totals.values())
         differing = {label: total - self._voices.get((label, label), 0) for label, total in totals.items()}
         by_chance = {label: total * (size - total) for label, total in totals.items()}
@@ -88,7 +114,7 @@ class SpanOverlap:
                 count += people - 2  # their own span is in a pair with each other person
             self.given[mark[0]] += count
 
-    def figures(self) -> Json:
+    def figures(self) -> SpanAgreement:
         labels = {label: self.shared[label] / given for label, given in sorted(self.given.items()) if given}
         f1 = sum(self.shared.values()) / sum(self.given.values()) if labels else None
         return {"span_f1": f1, "slots": labels}

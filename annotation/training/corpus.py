@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import TypedDict
 
 from annotation.core import Json
 from annotation.core.problems import gettext_noop as _
@@ -20,6 +21,13 @@ COMMONPLACE = 5
 """A passage found in more different dialogues than this is a greeting or the like, and identifies none."""
 
 
+class CorpusCounts(TypedDict):
+    """Of dialogues."""
+
+    kept: int
+    removed: int
+
+
 def write_corpus(
     source: Source,
     kind: TaskKind,
@@ -27,7 +35,7 @@ def write_corpus(
     path: Path,
     progress: Progress,
     mask: Callable[[str], str] = str,
-) -> Json:
+) -> CorpusCounts:
     """Tokenise the corpus less the dialogues of `held`, the (group, content) of dev and test; count both."""
     progress.begin(_("Reading the corpus"))
     removed, total = _find(_masked(source, mask), kind, held, progress)

@@ -4,8 +4,8 @@ import json
 from collections import Counter
 
 from django.core.files.storage import default_storage
+from typing_extensions import TypedDict
 
-from annotation.core import Json
 from annotation.core.text import as_word
 from annotation.core.tokens import words
 from annotation.files import word_vectors
@@ -16,6 +16,17 @@ from annotation.training.models import Vectors
 MISSING_SHOWN = 30
 
 COVERAGE_ITEMS = 500  # tokenising more would keep the page waiting; the command takes all
+
+
+class Coverage(TypedDict):
+    """The shares of the words in a sample of the items that have a vector."""
+
+    items: int
+    of_items: int
+    running_words: float | None
+    distinct_words: float | None
+    missing: list[tuple[str, int]]
+    """The commonest words without one, with their counts."""
 
 
 def known_words(vectors: Vectors) -> set[str]:
@@ -29,7 +40,7 @@ def neighbours(vectors: Vectors, word: str) -> list[tuple[str, float]]:
         return loaded.neighbours(as_word(word))
 
 
-def coverage(vectors: Vectors, project: Project, most_items: int | None = None) -> Json:
+def coverage(vectors: Vectors, project: Project, most_items: int | None = None) -> Coverage:
     """The shares of a project's words that have a vector. With `most_items`, of evenly spaced items."""
     ids = list(project.items.order_by("pk").values_list("pk", flat=True))
     items = project.items.all()

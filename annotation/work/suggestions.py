@@ -2,7 +2,6 @@
 
 import hashlib
 
-from annotation.core import Json
 from annotation.core.problems import Problem
 from annotation.core.splits import TRAIN
 from annotation.kinds.records import Answer, Content, Layout
@@ -12,7 +11,7 @@ from annotation.work.models import Assignment
 WITHHELD_ONE_IN = 5
 
 
-def attach(seat: Assignment, suggested: Json | None) -> None:
+def attach(seat: Assignment, suggested: Answer | None) -> None:
     """Dev and test labels must owe nothing to a model."""
     item = seat.item
     if item.split != TRAIN:

@@ -8,6 +8,7 @@ from random import Random
 from typing import Any
 
 from annotation.core import Json
+from nlu.domain.types import Label, Slot
 
 GUIDELINE = """\
 スマホのアシスタントへの発話です。**意図**を一つ選び、実行に必要な語句に**スロット**を付けてください。
@@ -76,12 +77,12 @@ def records() -> list[dict[str, Any]]:
     return result
 
 
-def write(rng: Random, intent: str) -> dict[str, list[Json]]:
+def write(rng: Random, intent: str) -> dict[str, list[Slot]]:
     """Distinct texts with their spans, taking the templates in turn."""
-    written: dict[str, list[Json]] = {}
+    written: dict[str, list[Slot]] = {}
     for template in DATA["intents"][intent]["templates"] * 10:
         text, *rest = re.split("[{}]", template)
-        slots = []
+        slots: list[Slot] = []
         for label, tail in zip(rest[::2], rest[1::2], strict=True):
             filler = rng.choice([word for word in DATA["slots"][label]["fillers"] if word not in text])
             slots.append({"start": len(text), "end": len(text) + len(filler), "label": label})
@@ -92,7 +93,7 @@ def write(rng: Random, intent: str) -> dict[str, list[Json]]:
     return written
 
 
-def _annotate(rng: Random, text: str, intent: str, slots: list[Json]) -> Json:
+def _annotate(rng: Random, text: str, intent: str, slots: list[Slot]) -> Label:
     """The right answer, but for an occasional confused intent, missed span or wrong edge."""
     slip = rng.random()
     if slip < 0.03:
@@ -104,18 +105,18 @@ def _annotate(rng: Random, text: str, intent: str, slots: list[Json]) -> Json:
     return _answer(intent, slots)
 
 
-def _dispute(text: str, intent: str, slots: list[Json]) -> list[Json]:
+def _dispute(text: str, intent: str, slots: list[Slot]) -> list[Label]:
     """Three answers with no majority: three edges for a long last span, or else three intents."""
     if slots and slots[-1]["start"] + 2 < slots[-1]["end"] < len(text):
         return [_answer(intent, _move_last_edge(text, slots, step)) for step in (0, 1, -1)]
     return [_answer(choice, slots) for choice in (intent, *DATA["intents"][intent]["mistaken_for"])]
 
 
-def _move_last_edge(text: str, slots: list[Json], step: int) -> list[Json]:
+def _move_last_edge(text: str, slots: list[Slot], step: int) -> list[Slot]:
     *others, last = slots
     return [*others, {**last, "end": min(last["end"] + step, len(text))}]
 
 
-def _answer(intent: str, slots: list[Json]) -> Json:
+def _answer(intent: str, slots: list[Slot]) -> Label:
     """Keep only the slots that the intent allows, as the labelling screen does."""
-    return {"intent": intent, "slots": [dict(slot) for slot in slots if intent in SLOTS[slot["label"]][1]]}
+    return {"intent": intent, "slots": [slot.copy() for slot in slots if intent in SLOTS[slot["label"]][1]]}

@@ -12,7 +12,6 @@ from django.utils import timezone
 from annotation.accounts.models import User
 from annotation.audit.log import log_action
 from annotation.audit.models import Action
-from annotation.core import Json
 from annotation.core.batches import batched
 from annotation.core.problems import Problem, storable
 from annotation.core.splits import TRAIN
@@ -34,12 +33,15 @@ MOST_NEW_SLOTS = 500
 ABANDONED_AFTER = timedelta(hours=1)
 
 
-class Added(TypedDict):
+class Summary(TypedDict):
     id: int
     name: str
     phrases: int
     slots: dict[str, int]
     """The phrases of each."""
+
+
+class Added(Summary):
     new_slots: list[str]
     other_values: list[str]
     """Phrases that are listed again with another value. The first one stands."""
@@ -141,7 +143,7 @@ def with_sizes(project: Project) -> list[tuple[Dictionary, Counter[str]]]:
     return list(found.values())
 
 
-def summaries(project: Project) -> list[Json]:
+def summaries(project: Project) -> list[Summary]:
     return [
         {"id": each.pk, "name": each.name, "phrases": sizes.total(), "slots": dict(sizes)}
         for each, sizes in with_sizes(project)

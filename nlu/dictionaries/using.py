@@ -6,7 +6,6 @@ from typing import Any
 from django.db.models import QuerySet, Value
 
 from annotation.assistance.models import Options
-from annotation.core import Json
 from annotation.core.batches import batched
 from annotation.core.tokens import tokenise
 from annotation.db.prepared import prepared
@@ -17,7 +16,7 @@ from nlu.dictionaries.storing import dictionaries, entries, present_name
 from nlu.domain.dictionary import ANY_SLOT, Frozen, known, stretches
 from nlu.domain.examples import sample_inputs
 from nlu.domain.spans import Span, as_slots
-from nlu.domain.types import Content, Label, Layout
+from nlu.domain.types import Content, Label, LabelSet, Layout
 from nlu.models import Dictionary
 
 TAGGED_LENGTH = 300
@@ -49,9 +48,14 @@ def pre_tag(project: Project, content: Content, layout: Layout) -> Label | None:
     return {"slots": as_slots(spans)} if spans else None
 
 
-def frozen_labels(project: Project) -> Json:
-    frozen = _freeze(project)
-    return labels.label_set(project) | ({"dictionary": frozen} if any(frozen.values()) else {})
+class FrozenLabels(LabelSet, total=False):
+    dictionary: Frozen
+
+
+def frozen_labels(project: Project) -> FrozenLabels:
+    frozen, names = _freeze(project), labels.label_set(project)
+    kept = FrozenLabels(intents=names["intents"], slots=names["slots"])
+    return kept | {"dictionary": frozen} if any(frozen.values()) else kept
 
 
 def _freeze(project: Project) -> Frozen:

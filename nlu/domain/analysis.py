@@ -6,7 +6,7 @@ from annotation.core import Json
 from annotation.core.problems import Problem
 from annotation.core.problems import gettext_noop as _
 from annotation.kinds.analysis import Background, Figure, Tally
-from nlu.domain.metrics import metrics_of, slot_errors, spans_of, tally_utterance
+from nlu.domain.metrics import OVERALL, Metrics, metrics_of, slot_errors, spans_of, tally_utterance
 from nlu.domain.spans import Span
 from nlu.domain.types import Example, Label, Prediction
 
@@ -31,7 +31,7 @@ FIGURES: Mapping[str, Figure] = {
     "wrong_edge": Figure(_("Wrong edge"), is_fault=True),
     "wrong_label": Figure(_("Wrong label"), is_fault=True),
 }
-HEADLINE: Sequence[str] = ("intent_accuracy", "slot_f1", "exact_match")
+HEADLINE: Sequence[str] = OVERALL
 FURTHER: Sequence[str] = ("known_f1", "unknown_f1")
 BY_LABEL: Sequence[str] = ("f1", "intent_recall")
 DECISIVE = "exact_match"
@@ -54,8 +54,8 @@ def tally(example: Example, prediction: Prediction, background: Background) -> T
     return tally_utterance(example, prediction, background.unknown_words)
 
 
-def metrics(totals: Tally, pairs: Iterable[tuple[Example, Prediction]]) -> Json:
-    return dict(metrics_of(totals))
+def metrics(totals: Tally, pairs: Iterable[tuple[Example, Prediction]]) -> Metrics:
+    return metrics_of(totals)
 
 
 def show(example: Example, predictions: Sequence[Prediction]) -> Json:

@@ -7,7 +7,7 @@ from annotation.core.problems import gettext_noop as _
 from annotation.kinds.assistance import Doubt
 from nlu.domain.params import FAST
 from nlu.domain.spans import as_slots, as_spans
-from nlu.domain.types import Content, Example, Label, Prediction
+from nlu.domain.types import Content, Example, Label, Prediction, Screen
 
 QUICK_MODEL = FAST.name
 ORDERS_BY_DEFAULT = True
@@ -23,7 +23,7 @@ def uncertainty(prediction: Prediction) -> float:
     return (2 * second / best + max(0, 1 - prediction["confidence"] / best)) / 3
 
 
-def suggest(prediction: Prediction, screen: Json) -> Label | None:
+def suggest(prediction: Prediction, screen: Screen) -> Label | None:
     """A span that the labels no longer allow is dropped. Without a valid intent there is no answer."""
     intents = [intent["name"] for intent in screen["labels"]["intents"]]
     slots = {slot["name"]: slot["intents"] for slot in screen["labels"]["slots"]}

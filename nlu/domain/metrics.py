@@ -1,12 +1,13 @@
 """Intent accuracy, and slot F1 over exact character spans."""
 
 from collections.abc import Iterable, Iterator, Sequence, Set
-from typing import Any, TypedDict
+from typing import Any, Final, TypedDict
 
 from annotation.kinds.analysis import Key, Tally, count, ratio, total
 from nlu.domain.spans import Span, as_spans
 from nlu.domain.types import Example, Label, Prediction
 
+OVERALL: Final = ("intent_accuracy", "slot_f1", "exact_match")
 SLOT_FIGURES = ("precision", "recall", "f1")
 INTENT_FIGURES = ("intent_precision", "intent_recall", "intent_f1")
 

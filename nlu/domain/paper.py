@@ -2,12 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TypedDict
 
-from annotation.core import Json
 from annotation.core.splits import TEST, TRAIN
 from annotation.files.general_vectors import NO_ROW
 from annotation.kinds.analysis import Key
-from annotation.kinds.outcomes import Outcomes, spread
+from annotation.kinds.outcomes import Outcomes, Spread, spread
 from nlu.domain.metrics import score_predictions, words_in
 from nlu.domain.types import Example, Label, Prediction, Slot
 
@@ -17,7 +17,44 @@ Naming = Callable[[Example, str], str]
 """The row of Table 4 for a slot of a test utterance."""
 
 
-def report(outcomes: Outcomes) -> Json:
+class IntentRow(TypedDict):
+    intent: str
+    count: int
+    share: float
+    example: str
+
+
+class Method(TypedDict):
+    seeds: int
+    intent_accuracy: Spread
+    slot_f1: Spread
+    exact_match: Spread
+
+
+class SlotRow(TypedDict):
+    name: str
+    support: int
+    unknown: dict[str, int]
+    f1: dict[str, Spread]
+    change: float | None
+    key: Key
+    """The figure whose examples stand behind the row."""
+
+
+class Report(TypedDict):
+    """Its dicts, and those of its rows, are by arm."""
+
+    intents: list[IntentRow]
+    utterances: int
+    methods: dict[str, Method]
+    unknown_rate: dict[str, float | None]
+    unknown_rate_in_slots: dict[str, float | None]
+    slots: list[SlotRow]
+    slots_by_intent: list[SlotRow]
+    all_slots: list[SlotRow]
+
+
+def report(outcomes: Outcomes) -> Report:
     test = outcomes.examples[TEST]
     trained = {word for row in outcomes.examples[TRAIN] for word in row["words"]}
     known = {BEFORE: trained, AFTER: trained | outcomes.vector_words | _general_words(outcomes)}
@@ -37,7 +74,7 @@ def report(outcomes: Outcomes) -> Json:
     }
 
 
-def intent_distribution(rows: Iterable[Example]) -> list[Json]:
+def intent_distribution(rows: Iterable[Example]) -> list[IntentRow]:
     """Most frequent first. The example is the intent's utterance of middle length."""
     texts = defaultdict(list)
     for row in rows:
@@ -66,20 +103,22 @@ def _general_words(outcomes: Outcomes) -> set[str]:
     }
 
 
-def _overall(test: Sequence[Example], seeds: Sequence[Mapping[str, Prediction]]) -> Json:
+def _overall(test: Sequence[Example], seeds: Sequence[Mapping[str, Prediction]]) -> Method:
     metrics = [score_predictions((row, predictions[row["id"]]) for row in test) for predictions in seeds]
-    figures = {
-        name: spread(each[name] for each in metrics) for name in ("intent_accuracy", "slot_f1", "exact_match")
+    return {
+        "seeds": len(seeds),
+        "intent_accuracy": spread(each["intent_accuracy"] for each in metrics),
+        "slot_f1": spread(each["slot_f1"] for each in metrics),
+        "exact_match": spread(each["exact_match"] for each in metrics),
     }
-    return {"seeds": len(seeds), **figures}
 
 
-def _slot_table(outcomes: Outcomes, known: Mapping[str, set[str]], name_of: Naming | None) -> list[Json]:
+def _slot_table(outcomes: Outcomes, known: Mapping[str, set[str]], name_of: Naming | None) -> list[SlotRow]:
     """By support. With no naming, the one row of all slots together."""
     test = [row for row in outcomes.examples[TEST] if "slots" in row]
     words_by_name: dict[str, list[str]] = defaultdict(list)
     support: Counter[str] = Counter()
-    keys = {}  # the figure whose examples stand behind each row
+    keys = {}
     for row in test:
         for slot in row["slots"]:
             name = name_of(row, slot["label"]) if name_of else ""
@@ -89,7 +128,7 @@ def _slot_table(outcomes: Outcomes, known: Mapping[str, set[str]], name_of: Nami
     f1s = {
         arm: [_f1_by_name(test, each, name_of) for each in outcomes.predictions.get(arm, ())] for arm in known
     }
-    table = []
+    table: list[SlotRow] = []
     for name, count in sorted(support.items(), key=lambda pair: (-pair[1], pair[0])):
         f1 = {arm: spread(each[name] for each in seeds) for arm, seeds in f1s.items()}
         before, after = f1[BEFORE]["mean"], f1[AFTER]["mean"]

@@ -1,12 +1,21 @@
 """A stored model's intents and slots, under the names that they have now."""
 
+from typing import TypedDict
+
 from annotation.core import Json
 from annotation.kinds.records import Rename
 from nlu.domain.tagging import renamed
 from nlu.domain.types import Prediction
 
 
-def new_names(config: Json, current_names: Rename) -> Json:
+class NewNames(TypedDict):
+    """By the names that the model has learnt."""
+
+    intents: dict[str, str]
+    slots: dict[str, str]
+
+
+def new_names(config: Json, current_names: Rename) -> NewNames:
     names = [*config["slots"], *config.get("untrained_slots", ())]
     slots = current_names({"slots": [{"label": name} for name in names]})["slots"]
     return {
@@ -15,5 +24,5 @@ def new_names(config: Json, current_names: Rename) -> Json:
     }
 
 
-def with_names(prediction: Prediction, names: Json) -> Prediction:
+def with_names(prediction: Prediction, names: NewNames) -> Prediction:
     return renamed(prediction, names["intents"], names["slots"])

@@ -3,13 +3,11 @@
 from collections.abc import Mapping
 from typing import Any, cast
 
-from annotation.core import Json
 from annotation.core.problems import Problem, located
-from nlu.domain.types import Label
+from nlu.domain.types import Label, LabelSet
 
 
-def check_answer(answer: Label, label_set: Json, may_be_partial: bool = False) -> Label:
-    """`label_set` is `{"intents": [name], "slots": {name: [intents it is tied to]}}`."""
+def check_answer(answer: Label, label_set: LabelSet, may_be_partial: bool = False) -> Label:
     intents, slots = label_set["intents"], label_set["slots"]
     if not intents and not slots:
         raise Problem("This project has no intents or slots yet. A researcher must define them first.")
@@ -46,14 +44,13 @@ def renamed(label: Any, intents: Mapping[str, str], slots: Mapping[str, str]) ->
     return changed
 
 
-def missing_parts(label: Label, label_set: Json) -> set[str]:
+def missing_parts(label: Label, label_set: LabelSet) -> set[str]:
     """Of those that the project has labels for."""
-    return {part for part, names in (("intent", "intents"), ("slots", "slots")) if label_set[names]} - set(
-        label
-    )
+    names = {"intent": label_set["intents"], "slots": label_set["slots"]}
+    return {part for part in names if names[part] and part not in label}
 
 
-def check_rest(answer: Label, given: Label, label_set: Json) -> Label:
+def check_rest(answer: Label, given: Label, label_set: LabelSet) -> Label:
     """An answer for what `given` leaves open. It may repeat the given part, but that is no vote."""
     for part in answer.keys() & given.keys():
         if answer.get(part) != given.get(part):

@@ -54,5 +54,35 @@ class Prediction(TypedDict):
     attention: NotRequired[list[list[float]]]
 
 
+class LabelSet(TypedDict):
+    intents: list[str]
+    slots: dict[str, list[str]]
+    """The intents that each is tied to. One with none goes with every intent."""
+
+
+class OfferedLabel(TypedDict):
+    name: str
+    description: str
+
+
+class OfferedSlot(OfferedLabel):
+    intents: list[str]
+
+
+class OfferedLabels(TypedDict):
+    intents: list[OfferedLabel]
+    slots: list[OfferedSlot]
+
+
+class Screen(Content):
+    """An utterance as the tagger gets it."""
+
+    tokens: list[list[int]]
+    labels: OfferedLabels
+    given: NotRequired[Label]
+    unlabelled: NotRequired[list[str]]
+    """For a reviewer: the parts that what they edit lacks."""
+
+
 Tagged = Judgments[Content, Label, Label]
 """An utterance with its answers and its final label."""

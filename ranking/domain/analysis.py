@@ -43,6 +43,10 @@ MERGE_RULE = _(
 )
 
 
+class Metrics(MeanAveragePrecision):
+    spearman: float | None
+
+
 def gap(example: Example, prediction: Prediction) -> Problem | None:
     for candidate in counted(example):
         if candidate["id"] not in prediction["scores"]:
@@ -89,14 +93,14 @@ def tally(example: Example, prediction: Prediction, background: Background) -> T
     return found | {(name,): (sum(pick[name] for pick in picks) / len(picks), 1) for name in picks[0]}
 
 
-def metrics(totals: Tally, pairs: Iterable[tuple[Example, Prediction]]) -> Json:
+def metrics(totals: Tally, pairs: Iterable[tuple[Example, Prediction]]) -> Metrics:
     """Spearman's correlation ranks the candidates of all contexts together, so no tally can hold it."""
     ours, peoples = [], []
     for example, prediction in pairs:
         for candidate in counted(example):
             ours.append(prediction["scores"][candidate["id"]])
             peoples.append(candidate["score"])
-    return map_of(totals) | {"spearman": spearman(ours, peoples)}
+    return {**map_of(totals), "spearman": spearman(ours, peoples)}
 
 
 def floor(totals: Tally) -> MeanAveragePrecision:

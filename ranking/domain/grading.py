@@ -6,7 +6,6 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 
 from pydantic import Field
 
-from annotation.core import Json
 from annotation.core.batches import batched
 from annotation.core.problems import Problem, located
 from annotation.core.shapes import Shape, validate
@@ -15,7 +14,7 @@ from ranking.domain.finds import display_order
 from ranking.domain.records import Grade
 from ranking.domain.rules import CIRCLE, Rules
 from ranking.domain.systems import compares, twins
-from ranking.domain.types import Answer, Content, Graded, Layout
+from ranking.domain.types import Answer, Content, Graded, Layout, Screen
 
 
 class _Answer(Shape):
@@ -54,7 +53,7 @@ def lay_out_again(content: Content, answer: Answer) -> Layout:
     return {"order": list(shown.values()), "ids": list(shown), "page_size": len(shown), "is_review": True}
 
 
-def present(content: Content, layout: Layout, rules: Rules) -> Json:
+def present(content: Content, layout: Layout, rules: Rules) -> Screen:
     texts = {each["id"]: each["text"] for each in content["candidates"]}
     return {
         "context": content["context"],
@@ -109,13 +108,13 @@ def _by_own_id(content: Content, layout: Layout, said: Mapping[str, str]) -> dic
     return {key: own.get(key, by_first[twin]) for key, twin in first.items() if twin in by_first}
 
 
-def present_answer(layout: Layout, stored: Answer) -> Json:
+def present_answer(layout: Layout, stored: Answer) -> Answer:
     def by_shown_id(said: Mapping[str, str]) -> dict[str, str]:
         return {shown: said[key] for shown, key in _shown(layout) if key in said}
 
-    answer = {"grades": by_shown_id(stored["grades"]), "pass": stored.get("pass", False)}
+    answer: Answer = {"grades": by_shown_id(stored["grades"]), "pass": stored.get("pass", False)}
     reasons = {} if layout.get("is_review") else by_shown_id(stored.get("reasons", {}))
-    return answer | ({"reasons": reasons} if reasons else {})
+    return answer | {"reasons": reasons} if reasons else answer
 
 
 def _shown(layout: Layout) -> Iterator[tuple[str, str]]:

@@ -1,6 +1,7 @@
 """Contexts, as the predictor, the playground and a bundle see them."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from typing import TypedDict
 
 from annotation.core import Json
 from annotation.core.problems import Problem
@@ -66,7 +67,7 @@ def show(content: Content, prediction: Prediction) -> Json:
 def bad_case(content: Content, prediction: Prediction) -> Json:
     """The reply that was given, and the runners-up, among which there may be a better one."""
     first, *others = _best(content, prediction)
-    return {"context": content["context"], "candidates": [first | {"used": True}, *others]}
+    return {"context": content["context"], "candidates": [{**first, "used": True}, *others]}
 
 
 def pinned(content: Content, prediction: Prediction, is_labelled: bool) -> Json:
@@ -78,8 +79,13 @@ def pinned(content: Content, prediction: Prediction, is_labelled: bool) -> Json:
     return {"context": content["context"], "candidates": candidates}
 
 
-def _best(content: Content, prediction: Prediction) -> list[Json]:
-    scored: list[Json] = [
+class _Scored(TypedDict):
+    text: str
+    system_score: float
+
+
+def _best(content: Content, prediction: Prediction) -> list[_Scored]:
+    scored: list[_Scored] = [
         {"text": each["text"], "system_score": prediction["scores"][each["id"]]}
         for each in content["candidates"]
     ]

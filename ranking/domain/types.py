@@ -86,6 +86,25 @@ class Layout(TypedDict):
     """The context's one system, if it has no other."""
 
 
+class Reason(TypedDict):
+    """Why a candidate got △ or ×."""
+
+    id: str
+    name: str
+    description: str
+    is_offered: bool
+
+
+class Screen(TypedDict):
+    """A context as the grader gets it. Its candidates go by their opaque ids."""
+
+    context: list[Turn]
+    candidates: list[Reply]
+    page_size: int
+    require_circle: bool
+    reasons: NotRequired[list[Reason]]
+
+
 class ExampleCandidate(Reply, total=False):
     """With its label, if it has one."""
 

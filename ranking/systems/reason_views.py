@@ -14,6 +14,7 @@ from annotation.projects.models import Project
 from annotation.web.access import ProjectRequest, project_page
 from annotation.web.tables import page_with_tables
 from ranking.domain.records import MAX_REASON
+from ranking.domain.types import Reason
 from ranking.systems import reasons
 from ranking.systems.reason_counts import as_table, count_reasons
 
@@ -47,7 +48,7 @@ def page(request: ProjectRequest) -> HttpResponse:
     return page_with_tables(request, "ranking/reasons.html", context, [as_table(counts)])
 
 
-def _row(reason: reasons.Reason) -> reasons.Wanted:
+def _row(reason: Reason) -> reasons.Wanted:
     return {"id": reason["id"], "name": reason["name"], "description": reason["description"]}
 
 

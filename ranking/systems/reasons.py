@@ -13,19 +13,13 @@ from annotation.core.text import check_characters, normalise
 from annotation.projects.models import Project
 from annotation.quality.reconfiguring import save_settings
 from ranking.domain.records import MAX_REASON
+from ranking.domain.types import Reason
 from ranking.systems.error_types import ERROR_TYPES
 from ranking.systems.models import ReasonList
 
 MOST_OFFERED = 25
 """The screen has a key for each."""
 MAX_DESCRIPTION = 300
-
-
-class Reason(TypedDict):
-    id: str
-    name: str
-    description: str
-    is_offered: bool
 
 
 class Wanted(TypedDict):

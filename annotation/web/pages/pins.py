@@ -37,7 +37,7 @@ def pins_of(run: Run, live: Run | None = None) -> Json:
     risky = [each.case.pin.pk for each in pins.at_risk(outcomes)]
     of_live = pinning.check(live).outcomes if risky and live and live != run else []
     broken_live = {each.case.pin.pk for each in of_live if each.state == pins.State.BROKEN}
-    rows = pinning.describe(run, outcomes)
+    rows: list[Json] = [dict(row) for row in pinning.describe(run, outcomes)]
     for row in rows:
         row["is_broken_live"] = row["id"] in broken_live
         if row["expected"] and row["prediction"]:

@@ -81,7 +81,7 @@ def _listed(project: Project, which: str) -> QuerySet:
 
 
 def _rows(project: Project, details: Sequence[Detail]) -> list[Json]:
-    rows = choosing.described(project, details)
+    rows: list[Json] = [dict(row) for row in choosing.described(project, details)]
     items = Item.objects.in_bulk([row["first"] for row in rows])
     for row, detail in zip(rows, details, strict=True):
         item = items.get(row["first"])

@@ -51,7 +51,7 @@ def member_quality(request: ProjectRequest, pk: int) -> HttpResponse:
     }
     name = annotator_names(request.project, [pk])[pk]
     figures = context["job"] and context["job"].result["annotators"].get(name)
-    context["remarks"] = remarks_cell(person, figures or {})
+    context["remarks"] = remarks_cell(person, figures)
     if figures:
         context |= {"figures": figures, "cells": summary_cells(request.project, figures)}
     tables = agreement_tables(request.project, figures) if figures else []

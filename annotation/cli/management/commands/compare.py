@@ -38,7 +38,9 @@ class Command(console.Command):
         if options.format != "text":
             self.say(summary)
         self.result(
-            options, comparison.to_json(), f"{tables}\n{summary}" if options.format == "text" else tables
+            options,
+            dict(comparison.to_json()),
+            f"{tables}\n{summary}" if options.format == "text" else tables,
         )
 
 

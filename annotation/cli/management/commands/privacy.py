@@ -27,7 +27,7 @@ class Command(console.Command):
         with console.progress_bar() as progress:
             settle(project, progress)
         rows = [
-            {"list": name} | row
+            {"list": name, **row}
             for name, action in choosing.LISTS.items()
             for row in choosing.described(project, list(choosing.details_of(project, action)))
         ]

@@ -5,10 +5,14 @@ from annotation.cli import console
 from annotation.quality.scoring import score
 from annotation.quality.statistics import compute
 from annotation.results.numbers import decimal, percent
+from annotation.stats.agreement import Coefficient
 
-_CAPTIONS = {"fleiss_kappa": "Fleiss' κ", "alpha_nominal": "Krippendorff's α, nominal"}
-_OF_GRADES = {"alpha_ordinal": "Krippendorff's α, ordinal"}
-_OF_SPANS = {"span_f1": "Pairwise span F1"}
+_CAPTIONS: dict[Coefficient, str] = {
+    "fleiss_kappa": "Fleiss' κ",
+    "alpha_nominal": "Krippendorff's α, nominal",
+}
+_OF_GRADES: dict[Coefficient, str] = {"alpha_ordinal": "Krippendorff's α, ordinal"}
+_OF_SPANS: dict[Coefficient, str] = {"span_f1": "Pairwise span F1"}
 
 
 class Command(console.Command):
@@ -35,4 +39,4 @@ class Command(console.Command):
             lines.append(f"Left out of agreement, as a suggestion was in view: {figures['with_suggestion']}")
         if (gold := figures["gold"])["judged"]:
             lines.append(f"Gold accuracy: {percent(gold['accuracy'])} ({gold['right']} of {gold['judged']})")
-        self.result(options, figures, "\n".join(lines))
+        self.result(options, dict(figures), "\n".join(lines))
