@@ -32,12 +32,14 @@ def follow_votes(places: Mapping[Place, Sequence[Place]]) -> None:
             if (now := places.get(Place(source.item_id, int(seat)))) is None:
                 continue
             touched[source.change_id, source.item_id] = source
+            assert source.after is not None  # a merge keeps both sides
             before, after = _take(source.before, seat), _take(source.after, seat)
             for place in now:
                 key = source.change_id, place.item
                 if key not in rows or rows[key].is_undone:
                     rows[key] = Kept(change_id=source.change_id, item_id=place.item, before={}, after={})
                 touched[key] = target = rows[key]
+                assert target.after is not None
                 target.before.setdefault("answers", {})[str(place.seat)] = before
                 target.after.setdefault("answers", {})[str(place.seat)] = after
     for change in {change for change, _item in touched}:
