@@ -1,4 +1,4 @@
-"""`python -m benchmarks.active_learning DATA`: label what `next` chooses on massive-ja, and train `fast`.
+"""`python -m benchmarks.active_learning DATA`: label what `next` chooses on massive-ja, and train on it.
 
 The corpus's labels stand in for the annotators, and the figures are those of its dev split.
 """
@@ -20,7 +20,7 @@ import torch
 from annotation.core import Json
 from annotation.core.splits import group_of_text, hold_out
 from annotation.files.jsonl import read_jsonl
-from annotation.kinds.model_spec import DEFAULT_PRESET
+from annotation.kinds.model_spec import DEFAULT_PRESET, ModelSpec
 from annotation.meaning.selection import order_by_worth
 from annotation.ml.events import ignore
 from annotation.ml.model import Model, Training, load_trainer, predict, train
@@ -28,10 +28,10 @@ from annotation.ml.snapshot import SnapshotFiles
 from nlu.domain.assistance import uncertainty
 from nlu.domain.examples import model_input
 from nlu.domain.metrics import score_predictions
-from nlu.domain.params import FAST
+from nlu.domain.params import FAST, MODELS
 
 CACHE = Path(gettempdir()) / "marubatsu-benchmarks"
-ROUNDS = (500, 1000, 2000, 2500)
+ROUNDS = (500, 1000, 1500, 2000, 2500)
 MOST_UNLABELLED = 10_000  # as in a snapshot
 METRICS = ("intent_accuracy", "slot_f1", "exact_match")
 TARGETS = {("in rounds", 500): 0.383, ("in rounds", 2500): 0.572}
@@ -47,7 +47,9 @@ def read(path: Path) -> list[Json]:
     ]
 
 
-def trained(labelled: list[Json], seed: int, unlabelled: Sequence[Json] = ()) -> Model:
+def trained(
+    labelled: list[Json], seed: int, unlabelled: Sequence[Json] = (), spec: ModelSpec = FAST
+) -> Model:
     """Early stopping takes its tenth from the labels, as in a project with no dev split."""
     texts = [
         {name: value for name, value in row.items() if name not in ("intent", "slots")}
@@ -55,7 +57,7 @@ def trained(labelled: list[Json], seed: int, unlabelled: Sequence[Json] = ()) ->
     ]
     snapshot = SnapshotFiles(*hold_out(labelled), {}, unlabelled=texts)
     run = Training(snapshot, None, seed, torch.device("cpu"), ignore, cache=CACHE)
-    return train(load_trainer(FAST.trainer), asdict(FAST.resolve(DEFAULT_PRESET, {})), run)[0]
+    return train(load_trainer(spec.trainer), asdict(spec.resolve(DEFAULT_PRESET, {})), run)[0]
 
 
 def choose(pool: list[Json], labelled: list[Json], model: Model | None, count: int) -> list[Json]:
@@ -64,7 +66,7 @@ def choose(pool: list[Json], labelled: list[Json], model: Model | None, count: i
     return [pool[at] for at in islice(order_by_worth(waiting, [1] * len(pool), doubts, done, CACHE), count)]
 
 
-def in_rounds(pool: list[Json], counts: Sequence[int], seed: int) -> Iterator[Trial]:
+def in_rounds(pool: list[Json], counts: Sequence[int], seed: int, spec: ModelSpec) -> Iterator[Trial]:
     """Each round is chosen by the model of the one before, and the first with no model."""
     labelled: list[Json] = []
     model = None
@@ -72,13 +74,13 @@ def in_rounds(pool: list[Json], counts: Sequence[int], seed: int) -> Iterator[Tr
         labelled = labelled + choose(pool, labelled, model, count - len(labelled))
         taken = {row["text"] for row in labelled}
         pool = [row for row in pool if row["text"] not in taken]
-        model = trained(labelled, seed, pool)
+        model = trained(labelled, seed, pool, spec)
         yield labelled, model
 
 
-def at_random(pool: list[Json], counts: Sequence[int], seed: int) -> Iterator[Trial]:
+def at_random(pool: list[Json], counts: Sequence[int], seed: int, spec: ModelSpec) -> Iterator[Trial]:
     for count in counts:
-        yield pool[:count], trained(pool[:count], seed, pool[count:])
+        yield pool[:count], trained(pool[:count], seed, pool[count:], spec)
 
 
 def show(way: str, labels: int, seed: object, figures: Sequence[float]) -> None:
@@ -88,6 +90,7 @@ def show(way: str, labels: int, seed: object, figures: Sequence[float]) -> None:
 def main(arguments: list[str]) -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.active_learning", description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds massive-ja")
+    parser.add_argument("--model", choices=MODELS, default=FAST.name)
     parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
     for name, default in {"random": [500], "rounds": ROUNDS}.items():
         parser.add_argument(
@@ -107,7 +110,8 @@ def main(arguments: list[str]) -> int:
     for way, counts in ((at_random, options.random), (in_rounds, options.rounds)):
         name = way.__name__.replace("_", " ")
         for seed in options.seeds:
-            for labelled, model in way(Random(seed).sample(distinct, len(distinct)), counts, seed):
+            pool = Random(seed).sample(distinct, len(distinct))
+            for labelled, model in way(pool, counts, seed, MODELS[options.model]):
                 metrics: Json = {**score_predictions(zip(test, predict(model, test), strict=True))}
                 results[name, len(labelled)].append(figures := [metrics[each] for each in METRICS])
                 show(name, len(labelled), seed, figures)

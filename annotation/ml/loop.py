@@ -72,10 +72,11 @@ class _NetworkLearner:
         self.train = [network.encode(row) for row in run.snapshot.train]
         self.dev = [network.encode(row) for row in run.snapshot.dev]
         self.lengths = [network.length(example) for example in self.train]
-        self.rounds, self.size = _plan_epoch(self.lengths, params.batch_size, network.batch_words)
+        size = network.batch_size(len(self.train))
+        self.rounds, self.size = _plan_epoch(self.lengths, size, network.batch_words)
         self.items = self.rounds * len(self.train)
         self.descent = Descent(network, params, steps_per_epoch=math.ceil(self.items / self.size))
-        self.stopping = EarlyStopping(params.patience, keeps_last=len(self.dev) < network.least_dev)
+        self.stopping = EarlyStopping(params.patience, keeps_last=network.keeps_last)
         self.random = Random(run.seed)
         self.best: list[torch.Tensor] = []
 

@@ -23,8 +23,8 @@ def rise_and_fall(done: float) -> float:
 class Network(Model, Generic[Example]):
     batch_words: int
     """The most padded words in a batch, which bounds the memory that long texts take."""
-    least_dev = 0
-    """Fewer dev rows would pick an epoch by luck, so the last is kept. It suits a rate that falls to zero."""
+    keeps_last = False
+    """Where the rate falls to zero, an earlier epoch beats the last on dev only by luck."""
 
     @property
     def device(self) -> torch.device:
@@ -51,6 +51,9 @@ class Network(Model, Generic[Example]):
     def learning_rate(self, name: str) -> float:
         """The full rate of the parameter with that name."""
         return self.params.learning_rate
+
+    def batch_size(self, items: int) -> int:
+        return self.params.batch_size
 
     def pace(self, done: float) -> float:
         """The share of the full rates to use when `done`, from 0 to 1, of the planned epochs are over."""

@@ -1,7 +1,7 @@
 """`accurate`: a fine-tuned encoder under a BiLSTM-CRF, advised by `fast`."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from functools import partial
 
 import torch
@@ -56,6 +56,9 @@ class EncoderTagger(Tagger):
             )
         return self.params.head_learning_rate * (CRF_RATE if name.startswith("crf.") else 1)
 
+    def batch_size(self, items: int) -> int:
+        return min(self.params.batch_size, max(SMALLEST_BATCH, items // STEPS))
+
     def pace(self, done: float) -> float:
         return rise_and_fall(done)
 
@@ -93,8 +96,7 @@ def train(params: AccurateParams, run: Training) -> tuple[Model, Summary]:
         FastParams(epochs=params.fast_epochs), early, labels, partial(_embed, pretrained, early)
     )
     config = {**fast.config, "fast": asdict(fast.params), "encoder": pretrained.config}
-    batch_size = min(params.batch_size, max(SMALLEST_BATCH, len(run.snapshot.train) // STEPS))
-    network = EncoderTagger(replace(params, batch_size=batch_size), config, fast)
+    network = EncoderTagger(params, config, fast)
     network.encoder.start_from(pretrained)
     del pretrained
     return network, network.learn(phase(run, FAST_SHARE, 1))

@@ -52,7 +52,7 @@ class Tagger(Network[Utterance]):
     """A tagger learns alone, but predicts with its adviser, a finished tagger that errs in other ways."""
 
     batch_words = 8192
-    least_dev = ENOUGH_DEV
+    keeps_last = True
     intent_share = 0.5
     """Its part of the vote on the intent. On the slots it always has half."""
     boldness = 1.0
