@@ -79,7 +79,7 @@ def similar(home: Path, texts: list[str], intents: list[str]) -> None:
     load(home, "small", [text for text, _ in rest])
     project, right = Project.objects.get(), 0
     for text, intent in sought:
-        nearest = listed(project, ItemFilter(similar=text)).values_list("key", flat=True)[:10]
+        nearest = [project.items.get(pk=pk).key for pk in listed(project, ItemFilter(similar=text))[:10]]
         right += sum(rest[int(key)][1] == intent for key in nearest)
     print(f"Of the first ten, {right / 10 / SENTENCES:.2f} have the sentence's intent.", flush=True)
 

@@ -1,9 +1,8 @@
 """Items with their votes, and the review of them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
@@ -117,7 +116,7 @@ def one(call: Call, pk: int) -> Json:
 @operation(ItemSerializer, Role.REVIEWER, paged=True)
 def review_queue(call: Call) -> Rows:
     """The items that are flagged or disputed."""
-    return _rows(call, reviewing.waiting_for_review(call.project))
+    return _rows(call, reviewing.waiting_for_review(call.project).values_list("pk", flat=True))
 
 
 @operation(role=Role.REVIEWER)
@@ -148,8 +147,12 @@ def dismiss_flags(call: Call, pk: int) -> None:
     reviewing.close_flags(get_object_or_404(call.project.items, pk=pk))
 
 
-def _rows(call: Call, items: QuerySet[Item]) -> Rows:
-    return Rows(items, lambda page: _describe(call, page))
+def _rows(call: Call, pks: Iterable[int]) -> Rows:
+    def describe(page: list[int]) -> list[Json]:
+        items = call.project.items(manager="objects").in_bulk(page)
+        return _describe(call, [items[pk] for pk in page if pk in items])
+
+    return Rows(pks, describe)
 
 
 def _describe(call: Call, items: Sequence[Item]) -> list[Json]:

@@ -27,6 +27,11 @@ def facet_columns(kind: TaskKind[Any], judgments: Judgments, verdict: Verdict, r
     }
 
 
+def may_have_term(name: str) -> Q:
+    """A quick test that spares most rows an exact one. SQLite ignores the name's case."""
+    return Q(score__terms__contains=f"\n{name}\t")
+
+
 def has_term(name: str | None, words: str = "") -> Q:
     """A term with those searchable words within it, under that name or any. Without words, one with none."""
     if not words:

@@ -16,7 +16,7 @@ from annotation.core.text import check_characters
 from annotation.kinds.judgments import Status
 from annotation.privacy.pseudonyms import name_behind
 from annotation.projects.models import Item, Project, SourceType
-from annotation.quality.facets import has_term
+from annotation.quality.facets import has_term, may_have_term
 from annotation.quality.json_lookups import HasEntry, HasField, Part
 from annotation.quality.models import Decision, Doubt, Flag
 from annotation.quality.similar import similar
@@ -122,8 +122,12 @@ class ItemFilter(Shape):
 
     def doubts(self) -> QuerySet[Doubt]:
         """Those that still stand, of the part that is asked for."""
-        standing = Doubt.objects.filter(version=F("item__version"), item__split=TRAIN)
-        return standing if self.doubted in (None, "any") else standing.filter(part=self.doubted)
+        return self._of_part().filter(version=F("item__version"), item__split=TRAIN)
+
+    def _of_part(self) -> QuerySet[Doubt]:
+        return (
+            Doubt.objects.all() if self.doubted in (None, "any") else Doubt.objects.filter(part=self.doubted)
+        )
 
     def _on_records(self, project: Project) -> Iterator[Condition]:
         for word in searchable((self.q or "")[:_SEARCHED_LENGTH]).split():
@@ -148,7 +152,7 @@ class ItemFilter(Shape):
         if self.intent is not None:
             yield HasField("score__label", "intent", self.intent)
         if self.slot is not None:
-            yield HasEntry(Part("score__label", "slots"), "label", self.slot)
+            yield may_have_term(self.slot) & Q(HasEntry(Part("score__label", "slots"), "label", self.slot))
         if words := searchable((self.slot_words or "")[:_SEARCHED_LENGTH]):
             yield has_term(self.slot, words)
         if self.grade:
@@ -164,28 +168,24 @@ class ItemFilter(Shape):
         if self.status == "gold":
             yield Q(pk__in=project.gold.values("item"))
         if self.member is not None:
-            yield Q(pk__in=_with_copies(Assignment.objects.filter(member=self.member, state__in=ANSWERED)))
+            yield _has_or_shares(Assignment.objects.filter(member=self.member, state__in=ANSWERED))
         if self.source:
-            yield Q(pk__in=_labelled_by(project, self.source))
+            yield _is_labelled_by(project, self.source)
         if self.doubted:
-            yield Q(pk__in=self.doubts().values("item"))
+            own = self._of_part().filter(item=OuterRef("pk"), version=OuterRef("version"))
+            yield Q(Exists(own), split=TRAIN)
 
 
 EVERYTHING = ItemFilter()
 
 
-def _labelled_by(project: Project, source: SourceType) -> QuerySet[Any, Any]:
+def _is_labelled_by(project: Project, source: SourceType) -> Q:
     answered = Assignment.objects.counted().filter(member__in=project.members.filter(source=source))
-    decided = Decision.objects.filter(source=source).values("item")
-    return _with_copies(answered, Suggestion.stored.filter(source=source)).union(decided, all=True)
+    is_decided = Exists(Decision.objects.filter(item=OuterRef("pk"), source=source))
+    return Q(is_decided) | _has_or_shares(answered) | _has_or_shares(Suggestion.stored.filter(source=source))
 
 
-def _with_copies(*shared: QuerySet[Any]) -> QuerySet[Any, Any]:
-    """The items of these answers or suggestions, and the copies that share them."""
-    copies = Item.stored.filter(copy_of__isnull=False).values("pk")
-    first, *others = (
-        found
-        for rows in shared
-        for found in (rows.values("item"), copies.filter(Exists(rows.filter(item=OuterRef("copy_of")))))
-    )
-    return first.union(*others, all=True)
+def _has_or_shares(rows: QuerySet[Any]) -> Q:
+    """One of these answers or suggestions is the item's own, or that of the item which it copies."""
+    own, shared = (Exists(rows.filter(item=OuterRef(field))) for field in ("pk", "copy_of"))
+    return Q(own) | (Q(copy_of__isnull=False) & Q(shared))

@@ -1,6 +1,6 @@
 """The order of a list of items."""
 
-from django.db.models import F, OrderBy, OuterRef, QuerySet, Subquery
+from django.db.models import F, OrderBy, QuerySet
 from django.db.models.lookups import IsNull
 
 from annotation.projects.models import Item, Project
@@ -14,14 +14,15 @@ _ORDERS: dict[Sort, OrderBy] = {
 }
 
 
-def listed(project: Project, wanted: ItemFilter) -> QuerySet[Item]:
-    """Without a sort, the most similar or the strongest doubts come first, if asked for."""
-    items = wanted.items_of(project)
+def listed(project: Project, wanted: ItemFilter) -> QuerySet[Item, int] | list[int]:
+    """The items' ids. Without a sort, the most similar or the strongest doubts come first, if asked for."""
+    ids = wanted.items_of(project).values_list("pk", flat=True)
     if wanted.sort:
-        return items.order_by(_ORDERS[wanted.sort], "pk")
+        return ids.order_by(_ORDERS[wanted.sort], "pk")
     if wanted.similar:  # copies come last, or one common text would fill the page
-        return items.order_by(IsNull(F("copy_of"), False).asc(), F("remoteness"), "pk")
-    if wanted.doubted:
-        strongest = wanted.doubts().filter(item=OuterRef("pk")).order_by("-confidence")
-        return items.order_by(Subquery(strongest.values("confidence")[:1]).desc(), "pk")
-    return items
+        return ids.order_by(IsNull(F("copy_of"), False).asc(), F("remoteness"), "pk")
+    if wanted.doubted:  # a join gives a row for each doubt, but is far quicker than a subquery for each item
+        part = {} if wanted.doubted == "any" else {"doubts__part": wanted.doubted}
+        joined = ids.filter(doubts__version=F("version"), **part)
+        return list(dict.fromkeys(joined.order_by("-doubts__confidence", "pk")))
+    return ids

@@ -52,8 +52,8 @@ def items(request: ProjectRequest) -> HttpResponse:
         wanted = ItemFilter.of(request.GET)
         found, refusal = listed(project, wanted), ""
     except Problem as problem:
-        wanted, found, refusal = EVERYTHING, project.items.none().order_by("pk"), problem.render(gettext)
-    shown = Paginator(found.values_list("pk", flat=True), PER_PAGE).get_page(request.GET.get("page"))
+        wanted, found, refusal = EVERYTHING, [], problem.render(gettext)
+    shown = Paginator(found, PER_PAGE).get_page(request.GET.get("page"))
     rows = item_rows(project, list(shown), wanted)
     metas = (row.item.envelope["meta"] for row in rows)
     context = {

@@ -20,7 +20,7 @@ def project(load):
 
 
 def keys(project, **fields):
-    return [item.key for item in listed(project, ItemFilter(**fields))]
+    return [project.items.get(pk=pk).key for pk in listed(project, ItemFilter(**fields))]
 
 
 def test_meaning_beats_shared_letters_and_copies_come_last(project):

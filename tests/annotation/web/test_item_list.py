@@ -155,4 +155,4 @@ def test_a_doubted_item_comes_once_at_its_strongest_doubt(load):
         items[key].doubts.create(part=part, confidence=confidence, version=version, labelled={}, predicted={})
     for part, keys in [("any", "acb"), ("intent", "cba"), ("slots", "ab")]:
         found = listed(project, ItemFilter(doubted=part))
-        assert ("".join(found.values_list("key", flat=True)), found.count()) == (keys, len(keys))
+        assert found == [items[key].pk for key in keys]
