@@ -18,7 +18,9 @@ def listed(project: Project, wanted: ItemFilter) -> QuerySet[Item, int] | list[i
     """The items' ids. Without a sort, the most similar or the strongest doubts come first, if asked for."""
     ids = wanted.items_of(project).values_list("pk", flat=True)
     if wanted.sort:
-        return ids.order_by(_ORDERS[wanted.sort], "pk")
+        ids = ids.order_by(_ORDERS[wanted.sort], "pk")
+        # Counting and then sorting would try the conditions on every item twice.
+        return ids if wanted == ItemFilter(sort=wanted.sort) else list(ids)
     if wanted.similar:  # copies come last, or one common text would fill the page
         return ids.order_by(IsNull(F("copy_of"), False).asc(), F("remoteness"), "pk")
     if wanted.doubted:  # a join gives a row for each doubt, but is far quicker than a subquery for each item
