@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
+from django.db.models import Q
+
 from annotation.core.problems import gettext_noop as _
 from annotation.core.search import searchable
 from annotation.core.splits import TEST, TRAIN, digest
@@ -64,16 +66,17 @@ def find_groups(project: Project, sort: Sort) -> list[Group]:
     return sorted(_FINDERS[sort](project), key=lambda group: -group.lopsidedness)
 
 
-def _labelled(project: Project) -> list[Labelled]:
+def _labelled(project: Project, *only: Q) -> list[Labelled]:
     score(project)
-    items = project.items.filter(score__status=Status.LABELLED).order_by("pk")
+    items = project.items.filter(*only, score__status=Status.LABELLED).order_by("pk")
     return list(map(Labelled._make, items.values_list("pk", "content", "score__label").iterator()))
 
 
 def _texts(project: Project) -> Iterator[Group]:
     kind = project.kind
     by_text = defaultdict(list)
-    for each in _labelled(project):
+    # Two texts may also have become the same by masking.
+    for each in _labelled(project, Q(occurrences__gt=1) | Q(unmasked__isnull=False)):
         by_text[repr(kind.identity(each.content))].append(each)
     for copies in (copies for copies in by_text.values() if len(copies) > 1):
         by_label, said = defaultdict(list), defaultdict(set)
