@@ -76,7 +76,7 @@ class _NetworkLearner:
         self.rounds, self.size = _plan_epoch(self.lengths, size, network.batch_words)
         self.items = self.rounds * len(self.train)
         self.descent = Descent(network, params, steps_per_epoch=math.ceil(self.items / self.size))
-        self.stopping = EarlyStopping(params.patience, keeps_last=network.keeps_last)
+        self.stopping = EarlyStopping(params.patience, keeps_last=len(self.dev) < network.least_dev)
         self.random = Random(run.seed)
         self.best: list[torch.Tensor] = []
 

@@ -23,8 +23,8 @@ def rise_and_fall(done: float) -> float:
 class Network(Model, Generic[Example]):
     batch_words: int
     """The most padded words in a batch, which bounds the memory that long texts take."""
-    keeps_last = False
-    """Where the rate falls to zero, an earlier epoch beats the last on dev only by luck."""
+    least_dev = 0
+    """Fewer dev rows would pick an epoch by luck, so the last is kept. It suits a rate that falls to zero."""
 
     @property
     def device(self) -> torch.device:

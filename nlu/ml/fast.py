@@ -33,7 +33,7 @@ SPREAD = 0.03
 GENERAL_WEIGHT = 3.0
 ENOUGH_ITEMS = 3000
 """From fewer, the linear model learns intents far better than the network does."""
-STEPS, SMALLEST_BATCH = 200, 24
+STEPS, SMALLEST_BATCH = 100, 24
 """With a few thousand labels, full batches would leave an epoch too few steps."""
 CLASSIFIER_SHARE, LINEAR_SHARE = 0.15, 0.3
 """How far the training is when each of them has learnt."""

@@ -15,7 +15,7 @@ from nlu.ml.likely_spans import WORTHWHILE, likely_spans
 UNLABELLED = -100
 """The target that a loss skips."""
 ENOUGH_DEV = 300
-"""Fewer dev rows cannot calibrate a confidence."""
+"""Fewer dev rows can neither pick an epoch nor calibrate a confidence."""
 
 
 def learn_labels(snapshot: SnapshotFiles) -> Json:

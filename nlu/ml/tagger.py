@@ -52,7 +52,7 @@ class Tagger(Network[Utterance]):
     """A tagger learns alone, but predicts with its adviser, a finished tagger that errs in other ways."""
 
     batch_words = 8192
-    keeps_last = True
+    least_dev = ENOUGH_DEV
     intent_share = 0.5
     """Its part of the vote on the intent. On the slots it always has half."""
     boldness = 1.0

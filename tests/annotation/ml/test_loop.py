@@ -93,7 +93,7 @@ def test_the_score_picks_the_epoch_and_a_falling_loss_only_renews_the_patience()
 
 
 @pytest.mark.parametrize(("keeps_last", "kept"), [(False, 2), (True, 3)])
-def test_a_network_may_keep_its_last_epoch(keeps_last, kept):
+def test_a_dev_set_too_small_to_pick_an_epoch_leaves_the_last(keeps_last, kept):
     stopping = EarlyStopping(patience=5, keeps_last=keeps_last)
     for epoch, score in enumerate([0.5, 0.7, 0.6], start=1):
         stopping.is_best(epoch, score, loss=1.0)
