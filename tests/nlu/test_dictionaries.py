@@ -184,7 +184,7 @@ def test_what_it_tagged_does_not_reach_test_by_splitting_again(project, load, ad
     monkeypatch.setattr(suggestions, "is_withheld", lambda pk: False)
     add(STATIONS)
     Project.objects.update(dev_share=0, test_share=0)
-    project = load([utterance(f"new{n}", f"京都へ{n}") for n in range(6)], "--overlap", 1)
+    project = load([utterance(f"new{n}", f"京都へ{n}") for n in range(7)], "--overlap", 1)
     a = annotator(project, "a")
     work = a.work()
     for _ in range(5):
@@ -193,8 +193,10 @@ def test_what_it_tagged_does_not_reach_test_by_splitting_again(project, load, ad
     Project.objects.update(test_share=99)
     deal_again(Project.objects.get())
     moved = project.items.filter(key__startswith="new", split="test")
-    assert [item.key for item in moved] == [work["item"]["id"]]
-    assert "suggestion" not in a.work()
+    # Its suggestion is on the screen, so the sixth stays in train too.
+    unseen = a.answer(work, {"intent": "Go", **work["suggestion"]}).json()["next"]
+    assert [item.key for item in moved] == [unseen["item"]["id"]]
+    assert "suggestion" not in unseen
 
 
 def test_it_tags_training_items_with_no_model_and_no_worker(project, load, add, annotator, monkeypatch):
