@@ -1,5 +1,6 @@
 import io
 import json
+import sys
 import uuid
 from contextlib import nullcontext
 
@@ -63,6 +64,13 @@ def no_heartbeat_in_a_transaction(monkeypatch):
         "annotation.jobs.attempts.pulse",
         lambda *given, **named: nullcontext() if connection.in_atomic_block else pulse(*given, **named),
     )
+
+
+@pytest.fixture(autouse=True)
+def exact_floats():
+    """An earlier test's training may have flushed denormals, under which Hypothesis cannot draw floats."""
+    if torch := sys.modules.get("torch"):
+        torch.set_flush_denormal(False)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -91,7 +91,7 @@ def test_folds_part_the_rows_by_whole_groups():
     for rest, own in folds:
         assert own and len(rest) + len(own) == 30
         assert not {row["group"] for row in rest} & {row["group"] for row in own}
-    with pytest.raises(Problem, match="from 3 groups"):
+    with pytest.raises(Problem, match="from 3 dialogues or texts"):
         deal_folds(rows[:2], 3)
 
 
