@@ -1,5 +1,6 @@
 """A model that learns by gradient descent, and so can use the shared training loop."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from typing import Generic, TypeVar
 
@@ -23,6 +24,11 @@ def rise_and_fall(done: float) -> float:
 class Network(Model, Generic[Example]):
     batch_words: int
     """The most padded words in a batch, which bounds the memory that long texts take."""
+    steps, smallest_batch = 1, sys.maxsize
+    """Batches shrink until an epoch has that many steps, since few labels would else give too few.
+
+    By default they keep their full size.
+    """
     least_dev = 0
     """Fewer dev rows would pick an epoch by luck, so the last is kept. It suits a rate that falls to zero."""
 
@@ -53,7 +59,7 @@ class Network(Model, Generic[Example]):
         return self.params.learning_rate
 
     def batch_size(self, items: int) -> int:
-        return self.params.batch_size
+        return min(self.params.batch_size, max(self.smallest_batch, items // self.steps))
 
     def pace(self, done: float) -> float:
         """The share of the full rates to use when `done`, from 0 to 1, of the planned epochs are over."""

@@ -4,10 +4,10 @@ from django.db.models import Count, Q
 
 from annotation.changes.models import Kept
 from annotation.core.problems import Problem
-from annotation.kinds.records import Final, Layout
+from annotation.kinds.records import Layout
 from annotation.projects.models import Item
 from annotation.quality.models import Decision
-from annotation.work.revisions import Stale
+from annotation.work.revisions import SavedAnswer, Stale
 
 _LABEL_BITS = 32
 
@@ -27,7 +27,7 @@ def require_current(item: Item, layout: Layout, known: int | None) -> None:
         return
     if known >> _LABEL_BITS != revision >> _LABEL_BITS:
         raise Problem("Someone has edited this item meanwhile. Look at it again before you save.")
-    saved: Final = {"answer": None, "revision": revision}
+    saved: SavedAnswer = {"answer": None, "revision": revision}
     if decision := Decision.objects.filter(item=item).first():
         kind = item.project.kind
         saved["answer"] = kind.present_answer(layout, kind.as_answer(decision.value, item.project.rules))

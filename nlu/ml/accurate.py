@@ -25,9 +25,6 @@ from nlu.ml.tagger import CRF_RATE, Tagger, Utterance, with_hints
 
 HEAD_SIZE = 128
 FEATURE_DROPOUT = 0.25
-STEPS = 150
-"""Steps in an epoch, if batches of SMALLEST_BATCH or more allow it: new layers need many steps to learn."""
-SMALLEST_BATCH = 8
 SMALL_RATE, LARGE_RATE, LARGE_WIDTH = 1e-4, 3e-5, 768
 """At the rate of a small encoder, one of BERT-base's width loses 20 points."""
 FAST_SHARE = 0.2
@@ -38,6 +35,7 @@ class EncoderTagger(Tagger):
     params: AccurateParams
     batch_words = 2048
     boldness = 1.25
+    steps, smallest_batch = 150, 8
 
     def __init__(self, params: AccurateParams, config: Json, adviser: Tagger | None = None) -> None:
         super().__init__(params, config, adviser or FastTagger(FastParams(**config["fast"]), config))
@@ -55,9 +53,6 @@ class EncoderTagger(Tagger):
                 SMALL_RATE if self.encoder.width < LARGE_WIDTH else LARGE_RATE
             )
         return self.params.head_learning_rate * (CRF_RATE if name.startswith("crf.") else 1)
-
-    def batch_size(self, items: int) -> int:
-        return min(self.params.batch_size, max(SMALLEST_BATCH, items // STEPS))
 
     def pace(self, done: float) -> float:
         return rise_and_fall(done)

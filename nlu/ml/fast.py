@@ -33,8 +33,6 @@ SPREAD = 0.03
 GENERAL_WEIGHT = 3.0
 ENOUGH_ITEMS = 3000
 """From fewer, the linear model learns intents far better than the network does."""
-STEPS, SMALLEST_BATCH = 100, 24
-"""With a few thousand labels, full batches would leave an epoch too few steps."""
 CLASSIFIER_SHARE, LINEAR_SHARE = 0.15, 0.3
 """How far the training is when each of them has learnt."""
 
@@ -49,6 +47,7 @@ class FastTagger(Tagger):
     params: FastParams
     adviser: LinearTagger
     vectors: Tensor
+    steps, smallest_batch = 100, 24
 
     def __init__(self, params: FastParams, config: Json, adviser: LinearTagger | None = None) -> None:
         super().__init__(params, config, adviser or LinearTagger(config))
@@ -75,9 +74,6 @@ class FastTagger(Tagger):
 
     def learning_rate(self, name: str) -> float:
         return self.params.learning_rate * (CRF_RATE if name.startswith("crf.") else 1)
-
-    def batch_size(self, items: int) -> int:
-        return min(self.params.batch_size, max(SMALLEST_BATCH, items // STEPS))
 
     def pace(self, done: float) -> float:
         return rise_and_fall(done)
