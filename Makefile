@@ -47,7 +47,7 @@ test: lint
 
 # What starts a browser, a server or a training, and the longest of the rest.
 SLOW := tests/browser tests/client tests/stored $(wildcard tests/test_*.py tests/*/ml) $(addprefix tests/annotation/, \
-	assistance evaluation inference operations training api/test_fuzzing.py web/test_access.py \
+	assistance cli evaluation inference operations training api/test_fuzzing.py web/test_access.py \
 	work/test_against_a_model.py)
 
 quick: setup

@@ -50,6 +50,12 @@ class _LabelForm(EditForm, forms.ModelForm):
         with as_field_error():
             return check_name(self.cleaned_data["new_name"] or self.instance.name)
 
+    def save(self, commit: bool = True) -> Intent | Slot:
+        label = super().save(commit=False)
+        label.save(update_fields=["description", "retired"])
+        self.save_m2m()
+        return label
+
 
 class IntentForm(_LabelForm):
     class Meta:

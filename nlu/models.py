@@ -8,6 +8,7 @@ from django.dispatch import receiver
 from django.utils.translation import gettext_lazy as _
 
 from annotation.core.text import MAX_NAME
+from annotation.db.shared_rows import SharedRow
 from annotation.projects.models import Item, Project
 
 
@@ -37,7 +38,7 @@ class _Labels(models.QuerySet[Any]):
         return labels
 
 
-class Label(models.Model):
+class Label(SharedRow):
     name = models.CharField(_("Name"), max_length=MAX_NAME)
     description = models.CharField(_("Description"), max_length=500, blank=True)
     retired = models.BooleanField(default=False)  # no longer offered, but kept in the answers that have it

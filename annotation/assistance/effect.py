@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean, median
-from typing import TypedDict
+
+from typing_extensions import TypedDict
 
 from annotation.core.batches import batched
 from annotation.jobs.attempts import Progress
@@ -35,22 +36,23 @@ class _Outcome:
     """None where no one could judge the suggestion."""
 
 
-class EffectFigures(TypedDict):
+class AnswerGroup(TypedDict):
     answers: int
     same_as_model: float | None
     seconds: float | None
     """The median."""
 
 
-class Effect(TypedDict):
-    shown: EffectFigures
-    withheld: EffectFigures
+class EffectFigures(TypedDict):
+    shown: AnswerGroup
+    withheld: AnswerGroup
     judged: int
     """How many of the suggestions that were shown are known to be right or wrong."""
-    wrong: EffectFigures
+    wrong: AnswerGroup
+    """Those that were shown a wrong suggestion."""
 
 
-def measure_effect(project: Project, progress: Progress) -> Effect:
+def measure_effect(project: Project, progress: Progress) -> EffectFigures:
     helped = project.assignments.counted().filter(suggestion__isnull=False)
     item_ids = sorted(set(helped.values_list("item", flat=True)))
     outcomes: list[_Outcome] = []
@@ -69,7 +71,7 @@ def measure_effect(project: Project, progress: Progress) -> Effect:
 EFFECT_TASK = report_task("suggestion-effect", measure_effect)
 
 
-def _figures(outcomes: Sequence[_Outcome]) -> EffectFigures:
+def _figures(outcomes: Sequence[_Outcome]) -> AnswerGroup:
     times = [each.seconds for each in outcomes if each.seconds is not None]
     return {
         "answers": len(outcomes),

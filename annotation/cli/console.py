@@ -76,7 +76,7 @@ class Command(BaseCommand):
     def say(self, message: str) -> None:
         self.stderr.write(message, style_func=str)
 
-    def result(self, options: Namespace, document: Json | list[Json], text: str) -> None:
+    def result(self, options: Namespace, document: object, text: str) -> None:
         self.stdout.write(json.dumps(document, ensure_ascii=False, allow_nan=False) if options.json else text)
 
 

@@ -2,11 +2,10 @@
 
 from collections.abc import Collection
 
-from django.db.models import Exists, OuterRef
-
 from annotation.core.splits import TRAIN
 from annotation.projects.models import Item, Project
 from annotation.quality.models import UNSEEN_SOURCES
+from annotation.work.copies import has_or_shares
 from annotation.work.models import ANSWERED, Assignment, SeatState
 
 
@@ -27,6 +26,5 @@ def prompted(project: Project, groups: Collection[str]) -> set[str]:
     It may still be on its annotator's screen, and a rejected one may come to count again.
     """
     shown = Assignment.objects.filter(saw_suggestion=True, state__in=[SeatState.LEASED, *ANSWERED])
-    has_one = Exists(shown.filter(item=OuterRef("pk"))) | Exists(shown.filter(item=OuterRef("copy_of")))
-    items = Item.stored.filter(has_one, project=project, group_digest__in=groups, split=TRAIN)
+    items = Item.stored.filter(has_or_shares(shown), project=project, group_digest__in=groups, split=TRAIN)
     return set(items.values_list("group_digest", flat=True))

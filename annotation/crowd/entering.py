@@ -177,7 +177,7 @@ def forget(worker: Worker) -> None:
         participation.held = None
         participation.save(update_fields=["own_code", "origin", "given_id", "held"])
     worker.platform_id = worker.shared_browser = ""
-    worker.save()
+    worker.save(update_fields=["platform_id", "shared_browser"])
 
 
 def return_token(worker: Worker) -> str:

@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from annotation.core.text import MAX_NAME
 from annotation.crowd.codes import ENDINGS, Outcome, new_code
+from annotation.db.shared_rows import SharedRow
 from annotation.projects.models import Member, Project
 from annotation.work.models import Assignment
 
@@ -25,7 +26,7 @@ CODE_FIELDS = {
 }
 
 
-class Campaign(models.Model):
+class Campaign(SharedRow):
     project = models.ForeignKey(Project, models.CASCADE, related_name="campaigns")
     name = models.CharField(_("Name"), max_length=100, help_text=_("Workers see it."))
     key = models.CharField(max_length=40, unique=True, default=new_key)  # in the link, which is published
@@ -128,7 +129,7 @@ class Campaign(models.Model):
         return timezone.now().date() > self.last_day
 
 
-class Worker(models.Model):
+class Worker(SharedRow):
     """A pseudonymous member. One serves for all of a project's campaigns, so no one gets an item twice."""
 
     member = models.OneToOneField(Member, models.CASCADE, primary_key=True, related_name="worker")
@@ -137,7 +138,7 @@ class Worker(models.Model):
     shared_browser = models.CharField(max_length=40, blank=True)
 
 
-class Participation(models.Model):
+class Participation(SharedRow):
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="participations")
     worker = models.ForeignKey(Worker, models.CASCADE, related_name="participations")
     own_code = models.CharField(max_length=12, unique=True, default=new_code)

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TypedDict
+from typing import Literal
+
+from typing_extensions import TypedDict
 
 from annotation.evaluation.trials import Trial, snapshot_of, trial
 from annotation.kinds.analysis import Figure, Key
@@ -10,12 +12,15 @@ from annotation.privacy.showing import Veil
 from annotation.stats.significance import TAIL, Difference, Estimate, paired
 from annotation.training.models import Run
 
+Verdict = Literal["better", "worse", "unclear"]
+
 
 class ComparedFigure(TypedDict):
     first: Estimate
     second: Estimate
     difference: Difference
-    verdict: str
+    """The second less the first."""
+    verdict: Verdict
 
 
 class ComparedRuns(TypedDict):
@@ -33,6 +38,7 @@ class ComparedRuns(TypedDict):
     left_out: int
     changed: int
     fixed: list[str]
+    """The ids that only the second run gets right."""
     broken: list[str]
 
 
@@ -47,7 +53,7 @@ class Change:
     difference: Difference
 
     @property
-    def verdict(self) -> str:
+    def verdict(self) -> Verdict:
         """The second run is `better` or `worse`; it is `unclear` if the test or the interval leaves doubt."""
         low, high, p = self.difference["low"], self.difference["high"], self.difference["p"]
         if low is None or high is None or p is None or low <= 0 <= high or p >= 2 * TAIL:

@@ -5,7 +5,9 @@ from importlib import import_module
 from importlib.util import find_spec
 from statistics import median
 from types import ModuleType
-from typing import NotRequired, TypedDict
+from typing import NotRequired
+
+from typing_extensions import TypedDict
 
 from annotation.jobs.attempts import Progress
 from annotation.kinds.judgments import Status
@@ -57,7 +59,7 @@ class MethodCounts(_RowCounts):
     passes: int
     agreement: Agreement
     of_kind: NotRequired[object]
-    """The `figures` of the kind's own part, which only its `tables` read."""
+    """The kind's own part: for replies that name their systems, the leaderboard."""
 
 
 def count_labelling(project: Project, progress: Progress) -> MethodCounts:

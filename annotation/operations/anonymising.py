@@ -23,7 +23,7 @@ def anonymise(member: Member, by: User | None) -> None:
     if member.user:
         member.user = _stand_in(member, member.user, name)
     member.name, member.role = name, Role.ANNOTATOR
-    member.save()
+    member.save(update_fields=["user", "name", "role"])
 
     if worker := Worker.objects.filter(member=member).first():
         entering.forget(worker)

@@ -13,6 +13,7 @@ from annotation.core.options import parse_options
 from annotation.core.search import searchable
 from annotation.core.text import MAX_NAME
 from annotation.db import locks
+from annotation.db.shared_rows import SharedRow
 from annotation.kinds.gold import GoldRules
 from annotation.kinds.protocol import TaskKind
 from annotation.projects.kinds import all_kinds
@@ -21,7 +22,7 @@ MAX_OVERLAP = 100
 SILENT_AFTER = timedelta(seconds=45)
 
 
-class Project(models.Model):
+class Project(SharedRow):
     name = models.CharField(_("Name"), max_length=100)
     slug = models.CharField(
         _("Short name"),
@@ -112,7 +113,7 @@ class SourceType(models.TextChoices):
     RULE = "rule", _("A rule")
 
 
-class Member(models.Model):
+class Member(SharedRow):
     """An account's place in a project, or an annotator known only by a name in an imported file.
 
     A member is the source of their answers. No model or rule can be one, so none can take a seat or vote.

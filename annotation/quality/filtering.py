@@ -1,7 +1,7 @@
 """A set of items, as the page, the API, exports and bulk actions all name it: by a query string."""
 
 from collections.abc import Iterator, Mapping
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 from urllib.parse import parse_qsl, urlencode
 
 from django.db.models import Exists, Expression, F, OuterRef, Q, QuerySet
@@ -20,6 +20,7 @@ from annotation.quality.facets import has_term, may_have_term
 from annotation.quality.json_lookups import HasEntry, HasField, Part
 from annotation.quality.models import Decision, Doubt, Flag
 from annotation.quality.similar import similar
+from annotation.work.copies import has_or_shares
 from annotation.work.models import ANSWERED, Assignment, Suggestion
 
 _SEARCHED_LENGTH = 200
@@ -168,7 +169,7 @@ class ItemFilter(Shape):
         if self.status == "gold":
             yield Q(pk__in=project.gold.values("item"))
         if self.member is not None:
-            yield _has_or_shares(Assignment.objects.filter(member=self.member, state__in=ANSWERED))
+            yield has_or_shares(Assignment.objects.filter(member=self.member, state__in=ANSWERED))
         if self.source:
             yield _is_labelled_by(project, self.source)
         if self.doubted:
@@ -182,10 +183,4 @@ EVERYTHING = ItemFilter()
 def _is_labelled_by(project: Project, source: SourceType) -> Q:
     answered = Assignment.objects.counted().filter(member__in=project.members.filter(source=source))
     is_decided = Exists(Decision.objects.filter(item=OuterRef("pk"), source=source))
-    return Q(is_decided) | _has_or_shares(answered) | _has_or_shares(Suggestion.stored.filter(source=source))
-
-
-def _has_or_shares(rows: QuerySet[Any]) -> Q:
-    """One of these answers or suggestions is the item's own, or that of the item which it copies."""
-    own, shared = (Exists(rows.filter(item=OuterRef(field))) for field in ("pk", "copy_of"))
-    return Q(own) | (Q(copy_of__isnull=False) & Q(shared))
+    return Q(is_decided) | has_or_shares(answered) | has_or_shares(Suggestion.stored.filter(source=source))

@@ -5,9 +5,9 @@ The items of one dialogue are alike, so it is whole groups that are drawn. `sums
 """
 
 from collections.abc import Iterable, Iterator
-from typing import TypedDict
 
 import numpy as np
+from typing_extensions import TypedDict
 
 RESAMPLES, _BATCH = 2000, 40
 TAIL = 0.025

@@ -8,6 +8,7 @@ import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from copy import copy
+from typing import Any
 
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 
@@ -226,3 +227,9 @@ def delete_items(project: Project, pks: list[int]) -> None:
         join(project, batch, up_to=batch[-1])
         seats.reconcile(project, batch)
         mark_changed(project, Item.stored.filter(pk__in=batch))
+
+
+def has_or_shares(rows: QuerySet[Any]) -> Q:
+    """One of these answers or suggestions is the item's own, or that of the item which it copies."""
+    own, shared = (Exists(rows.filter(item=OuterRef(field))) for field in ("pk", "copy_of"))
+    return Q(own) | (Q(copy_of__isnull=False) & Q(shared))

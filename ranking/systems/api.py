@@ -3,13 +3,14 @@
 from django.http import Http404
 
 from annotation.api.bodies import Query
-from annotation.api.figures import Computed, Estimate
+from annotation.api.figures import Computed
 from annotation.api.form_bodies import FormBody, fields_of
 from annotation.api.operations import Call, operation, resource
 from annotation.api.replies import Reply
 from annotation.core import Json
 from annotation.core.problems import located
 from annotation.projects.models import Project
+from annotation.stats.significance import Estimate
 from ranking.judges.reading import find_judge
 from ranking.systems import leaderboard, planner
 from ranking.systems.forms import BoardForm, PlanForm

@@ -174,7 +174,7 @@ def test_dealing_again_joins_what_was_stored_apart(load):
     for item in project.items.all():
         project.items.filter(pk=item.pk).update(group_digest=f"{item.pk:024}")
     project.dev_share = project.test_share = 30
-    project.save()
+    project.save(update_fields=["dev_share", "test_share"])
     deal_again(project)
     assert_whole_and_apart(after=2)
 

@@ -41,7 +41,7 @@ class Command(console.Command):
             lines = [
                 f"{row['id']}\t{row['name']}\t{row['phrases']}\t{', '.join(row['slots'])}" for row in rows
             ]
-            self.result(options, list(map(dict, rows)), "\n".join(["id\tname\tphrases\tslots", *lines]))
+            self.result(options, rows, "\n".join(["id\tname\tphrases\tslots", *lines]))
 
     def _tell(self, options: Namespace, added: storing.Added) -> None:
         if added["new_slots"]:
@@ -52,4 +52,4 @@ class Command(console.Command):
             )
         slots = ", ".join(f"{slot} {count:,}" for slot, count in added["slots"].items())
         text = f"Added {added['phrases']:,} phrases as dictionary {added['id']} ({slots})."
-        self.result(options, dict(added), text)
+        self.result(options, added, text)

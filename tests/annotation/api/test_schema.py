@@ -51,7 +51,7 @@ def test_only_a_kinds_or_a_users_own_json_is_untyped():
         for reply in operation["responses"].values():
             for media in reply.get("content", {}).values():
                 found.update(untyped(media["schema"], name, seen))
-    assert found == {*FREE_FORM, "ItemRecord.meta", "ItemTexts.meta"}
+    assert found == {*FREE_FORM, "ItemRecord.meta", "ItemTexts.meta", "MethodCounts.of_kind"}
     assert "409" in operations()["labelling_answer"]["responses"]
 
 

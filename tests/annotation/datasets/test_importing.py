@@ -121,7 +121,7 @@ class TestSplits:
             [utterance("named", group="g", split="dev"), utterance("same", group="g"), utterance("free")]
         )
         project.dev_share, project.test_share = 0, 100
-        project.save()
+        project.save(update_fields=["dev_share", "test_share"])
         deal_again(project)
         assert [record["split"] for record in export()] == ["dev", "dev", "test"]
 

@@ -174,7 +174,7 @@ def test_an_account_that_is_used_elsewhere_stays_its_owners(project, load, annot
 def test_a_crowd_worker_loses_their_platform_id_and_their_code(project, campaign, command):
     gone, kept = (entering.enter(campaign, None, name, 1, "192.0.2.1") for name in ("id-gone", "id-kept"))
     campaign.collected = [["a nickname", gone.own_code.lower()], ["ID-GONE", "?"], ["id-kept", kept.own_code]]
-    campaign.save()
+    campaign.save(update_fields=["collected"])
     token = entering.return_token(gone.worker)
     command("project", "p", "--anonymise", gone.worker.member.name)
     rows = everything().lower()

@@ -44,7 +44,7 @@ def furnish(kind, load, folder, size=40):
     odd |= {"group": HOSTILE, "meta": {HOSTILE: HOSTILE}}
     project = load([*with_splits([odd, *records]), unlabelled], "--overlap", 1)
     project.name = project.guideline = HOSTILE
-    project.save()
+    project.save(update_fields=["name", "guideline"])
     study = project.studies.create()
     for _ in range(2):
         stored_run(project, right if kind == "nlu" else prefers(0))

@@ -151,7 +151,7 @@ def test_an_item_that_leaves_the_train_split_gets_its_seat_back(start, spend):
     spend(project, "OO")
     project.items.update(split_is_named=False)
     project.dev_share, project.test_share = 0, 100
-    project.save()
+    project.save(update_fields=["dev_share", "test_share"])
     deal_again(project)
     assert spend(project, "XX", "xy") == 1
 

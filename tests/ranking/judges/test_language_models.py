@@ -123,7 +123,7 @@ def test_masked_withdrawn_and_unchecked_text_is_never_sent(load, llm, ask):
         ]
     )
     project.guideline = f"質問は{PHONE}へ"
-    project.save()
+    project.save(update_fields=["guideline"])
     choosing.mask(project, project.items.filter(key="masked"))
     choosing.withdraw_alone(project, project.items.filter(key="withdrawn"))
     assert ask("--dry-run")["held_back"] == 1
@@ -154,7 +154,7 @@ def test_the_prompt_has_the_guideline_and_training_gold_and_is_stored(load, llm,
 
     project = load([known("教材", "train"), known("試験", "test"), known("普通", "train")])
     project.guideline = "敬語でない返事は△。"
-    project.save()
+    project.save(update_fields=["guideline"])
     for key in ("教材", "試験"):
         make_gold(project.items.get(key=key))
     ask()
@@ -165,7 +165,7 @@ def test_the_prompt_has_the_guideline_and_training_gold_and_is_stored(load, llm,
     assert taught_items(project.judges.get()) == {project.items.get(key="教材").pk}
 
     project.guideline = "別の指針"
-    project.save()
+    project.save(update_fields=["guideline"])
     load([replies("late", "あとから")])
     ask()
     assert (llm.replies[6:], llm.requests[-1]["messages"][:-1]) == (["あとから"], opening)

@@ -29,7 +29,7 @@ class Command(console.Command):
                 summary = {**back_up(options.file, progress), "file": str(options.file)}
         if summary["missing"]:
             self.say(f"The files of these runs or word vectors are missing: {', '.join(summary['missing'])}.")
-        self.result(options, dict(summary), "Saved {rows:,} rows and {files:,} files.".format(**summary))
+        self.result(options, summary, "Saved {rows:,} rows and {files:,} files.".format(**summary))
 
 
 def _keep(text: str) -> int:

@@ -16,4 +16,4 @@ class Command(console.Command):
             summary = restore(options.file.path, progress)
         self.say("If a server is running, start it again, so that it takes the backup's secret key.")
         text = "Restored {rows:,} rows and {files:,} files as of {made_at}.".format(**summary)
-        self.result(options, dict(summary), text)
+        self.result(options, summary, text)

@@ -39,4 +39,4 @@ class Command(console.Command):
             lines.append(f"Left out of agreement, as a suggestion was in view: {figures['with_suggestion']}")
         if (gold := figures["gold"])["judged"]:
             lines.append(f"Gold accuracy: {percent(gold['accuracy'])} ({gold['right']} of {gold['judged']})")
-        self.result(options, dict(figures), "\n".join(lines))
+        self.result(options, figures, "\n".join(lines))

@@ -40,7 +40,7 @@ class Command(console.Command):
                 plan = preview(project, asked["name"], options.llm, options.replace, options.retry)
                 if options.dry_run:
                     first = [f"[{message['role']}]\n{message['content']}" for message in plan["messages"]]
-                    return self.result(options, dict(plan), "\n\n".join([_summary(plan), *first]))
+                    return self.result(options, plan, "\n\n".join([_summary(plan), *first]))
                 self.say(_summary(plan))
             elif options.dry_run or options.retry:
                 raise Problem("--dry-run and --retry go with --llm.")

@@ -27,4 +27,4 @@ class Command(console.Command):
             progress.begin("Counting")
             board = leaderboard.settled(project, progress)
         plan = planner.plan(project, board, **{name: getattr(options, name) for name in PlanForm.base_fields})
-        self.result(options, dict(plan), printed([plan_table(plan)], options.format))
+        self.result(options, plan, printed([plan_table(plan)], options.format))
