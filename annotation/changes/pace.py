@@ -15,8 +15,7 @@ from annotation.projects.models import Project
 
 BATCH_SECONDS = 0.06
 FIRST_WEIGHT = 20
-_LULL_SECONDS = 0.02
-_MOST_LULLS = 50
+_LEAST_PAUSE, _PAUSE_PER_ANSWER, _MOST_PAUSE = 0.02, 0.012, 1.0  # seconds
 
 
 Keys = Iterable[int] | Mapping[int, int]
@@ -59,15 +58,15 @@ class Pace:
 
 
 def give_way() -> None:
-    """Until the answers that waited are stored, but not for ever."""
+    """Each answer that is stored meanwhile makes the pause longer, so a crowd has the lock nearly alone."""
     if not connection.in_atomic_block and is_anyone_labelling():
         # By name, since the room of the answers stands on this one.
         newest = apps.get_model("work.Answer").objects.order_by("-pk").values_list("pk", flat=True)
-        seen = newest.first()
-        for _lull in range(_MOST_LULLS):
-            time.sleep(_LULL_SECONDS)
-            if seen == (seen := newest.first()):
-                break
+        before, paused, due = newest.first() or 0, 0.0, _LEAST_PAUSE
+        while paused < due:
+            time.sleep(due - paused)
+            stored = (newest.first() or 0) - before
+            paused, due = due, min(_LEAST_PAUSE + _PAUSE_PER_ANSWER * stored, _MOST_PAUSE)
 
 
 def is_anyone_labelling() -> bool:
