@@ -13,7 +13,7 @@ from annotation.core.problems import gettext_noop as _
 from annotation.jobs.attempts import Progress
 from annotation.projects.models import SILENT_AFTER, Import
 
-_SHARE_IN_COMPANY = 0.2
+_SHARE_IN_COMPANY = 0.1
 
 
 class TakenOver(Problem):
