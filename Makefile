@@ -45,14 +45,13 @@ test: lint
 	$(PYTEST)
 	TEST_STACK=servers $(PYTEST) $(ON_SERVERS)
 
-# What starts a browser, a server or a training, and the longest of the rest.
-SLOW := tests/browser tests/client tests/stored $(wildcard tests/test_*.py tests/*/ml) $(addprefix tests/annotation/, \
-	assistance cli evaluation inference operations training api/test_fuzzing.py web/test_access.py \
-	work/test_against_a_model.py)
+# The rules of both kinds and the core of the loop. `make quick AND=tests/annotation/web` adds a folder or a file.
+QUICK := $(addprefix tests/annotation/, core files stats meaning db projects jobs changes work quality corrections) \
+	$(wildcard tests/nlu/test_*.py tests/ranking/test_*.py)
 
 quick: setup
 	$(BIN)/ruff check .
-	$(PYTEST) -q $(addprefix --ignore=,$(SLOW))
+	$(PYTEST) -q $(QUICK) $(AND) --ignore=tests/annotation/work/test_against_a_model.py
 
 # Refresh the Japanese catalogue from the source, and compile it.
 messages: setup
