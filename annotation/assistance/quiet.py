@@ -24,7 +24,7 @@ from annotation.jobs.models import GPU, UNFINISHED, Job, State
 from annotation.projects.models import Project
 from annotation.training.runs import default_run, learnt_run
 from annotation.training.snapshots import require_enough
-from annotation.training.unlabelled import MOST_TEXTS
+from annotation.training.unlabelled import unlabelled_rows
 
 STEP, GROWTH = 50, 0.2
 """A retrain needs both so many new labels, and this share of the earlier ones."""
@@ -50,7 +50,9 @@ def retrain(job: Job, basis: Basis, progress: Progress) -> Refreshed:
     unseen = [
         {**each, "id": str(pk), **kind.inference.model_input(each)} for pk, each in pool.contents.items()
     ]
-    said = predict_unseen(project, known, unseen, kind.frozen_labels(project), progress, unseen[:MOST_TEXTS])
+    learnt = set(labelled_for_training(project).values_list("text_digest", flat=True))
+    unlabelled = unlabelled_rows(project, learnt)
+    said = predict_unseen(project, known, unseen, kind.frozen_labels(project), progress, unlabelled)
     predictions = dict(zip(pool.contents, said, strict=True))
     result = Refreshed(suggested=0, ordered=order_queue(pool, predictions, progress))
     if not default_run(project):

@@ -18,17 +18,18 @@ from annotation.projects.models import Item, Project
 from annotation.quality.verdicts import all_verdicts
 from annotation.training.child import device_lock, run_child
 from annotation.training.recipes import find_spec, resolve
+from annotation.training.snapshots import unchecked_marks
 
 
 def labelled_rows(project: Project, items: QuerySet[Item], progress: Progress) -> list[Row]:
     """As a snapshot has them, but with the item's number for an id."""
-    kind, rows = project.kind, []
+    kind, rows, marks = project.kind, [], unchecked_marks(project)
     for item, judgments, verdict in all_verdicts(project, items):
         progress.report()
         if verdict.status == Status.LABELLED:
             example = kind.example(judgments.content, verdict.label)
             row = {"id": str(item.pk), "version": item.version, "group": item.group_digest, "labelled": True}
-            rows.append(row | example | kind.inference.model_input(example))
+            rows.append(row | marks.get(item.pk, {}) | example | kind.inference.model_input(example))
     return rows
 
 

@@ -12,6 +12,8 @@ SPLIT_NAMES = {split: split for split in SPLITS} | {"valid": DEV, "validation": 
 Grouped = TypeVar("Grouped", bound=Mapping[str, Any])
 """Any row that has its `group`."""
 
+FEWEST_CHECKED = 20
+
 
 def digest(text: str) -> str:
     return hashlib.blake2b(text.encode(), digest_size=12).hexdigest()
@@ -37,8 +39,9 @@ def hold_out(
     examples: list[Grouped], share: float = 0.1, most: int = 1000
 ) -> tuple[list[Grouped], list[Grouped]]:
     """Part training examples into (train, dev) by whole groups, for a project that has no dev split."""
-    wanted = min(most, max(1, round(share * len(examples))))
-    order = sorted(examples, key=lambda example: _point("hold-out", example["group"]))
+    eligible = fit_to_measure(examples)
+    wanted = min(most, max(1, round(share * len(eligible))))
+    order = sorted(eligible, key=lambda example: _point("hold-out", example["group"]))
     held_groups = {example["group"] for example in order[:wanted]}
     held = [example["group"] in held_groups for example in examples]
     if 2 * sum(held) > len(examples):
@@ -48,6 +51,12 @@ def hold_out(
         [example for example, out in zip(examples, held, strict=True) if not out],
         [example for example, out in zip(examples, held, strict=True) if out],
     )
+
+
+def fit_to_measure(examples: list[Grouped]) -> list[Grouped]:
+    """Those whose label a person has seen, if there are enough. A cluster's or a filter's are too easy."""
+    checked = [example for example in examples if not example.get("is_unchecked")]
+    return checked if len(checked) >= FEWEST_CHECKED else examples
 
 
 def _point(salt: str, group: str) -> float:

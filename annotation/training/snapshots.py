@@ -24,6 +24,7 @@ from annotation.kinds.records import Example, Row
 from annotation.privacy.screening import choices_of
 from annotation.projects.models import Project
 from annotation.quality.merging import training_verdicts
+from annotation.quality.models import UNSEEN_SOURCES, Decision
 from annotation.training.corpus import write_corpus
 from annotation.training.models import Snapshot
 from annotation.training.unlabelled import unlabelled_rows
@@ -106,7 +107,7 @@ def next_freeze_number(project: Project) -> int:
 
 def _tokenised_rows(project: Project, progress: Progress, spool: IO[bytes]) -> dict[str, list[Json]]:
     """The rows go to the spool. Memory keeps only what places each one, and its `offset` there."""
-    kind, total = project.kind, project.items.count()
+    kind, total, marks = project.kind, project.items.count(), unchecked_marks(project)
     rows: dict[str, list[Json]] = {split: [] for split in SPLITS}
     for done, (item, judgments, verdict) in enumerate(training_verdicts(project)):
         progress.report(fraction=min(1, done / total))
@@ -118,10 +119,16 @@ def _tokenised_rows(project: Project, progress: Progress, spool: IO[bytes]) -> d
             example = kind.example(judgments.content, verdict.label)
         else:
             continue
-        row = {"id": item.key, "group": item.group_digest, "labelled": is_labelled}
+        row = {"id": item.key, "group": item.group_digest, "labelled": is_labelled} | marks.get(item.pk, {})
         rows[item.split].append(row | {"offset": spool.tell(), "text_digest": item.text_digest})
         spool.write(to_line(row | example | kind.inference.model_input(example)).encode())
     return rows
+
+
+def unchecked_marks(project: Project) -> dict[int, Json]:
+    """What a row gains, by item, if no person has seen its label."""
+    unseen = Decision.objects.filter(item__project=project, source__in=UNSEEN_SOURCES)
+    return {pk: {"is_unchecked": True} for pk in unseen.values_list("item", flat=True)}
 
 
 def shrink(folder: Path, size: int) -> None:

@@ -37,6 +37,8 @@ class Listed(NamedTuple):
     phrase: str
     value: str = ""
     item: int | None = None
+    is_from_example: bool = False
+    """The example may be in dev or test, so its phrase gives a value and is no evidence of a slot."""
 
 
 def read_file(source: Source, slot: str = "") -> list[Listed]:
@@ -73,21 +75,25 @@ def _from_rasa(file: Source) -> Iterator[Listed]:
     with located(file=file.name):
         for line, slot, phrase, value in rasa.phrases(file):
             with located(line=line):
-                yield _checked(slot or ANY_SLOT, phrase, value)
+                yield _checked(slot or ANY_SLOT, phrase, value)._replace(is_from_example=slot is None)
 
 
 def _with_slots_of_synonyms(phrases: list[Listed]) -> list[Listed]:
     """Rasa's synonyms name no slot. They take those under which their value is listed too."""
     slots: dict[str, dict[str, None]] = defaultdict(dict)
-    wanted = {each.value for each in phrases if each.slot == ANY_SLOT}
+    wanted = {each.value for each in phrases if _is_synonym(each)}
     for each in phrases:
         if each.slot != ANY_SLOT and (name := each.value or each.phrase) in wanted:
             slots[name][each.slot] = None
     return [
         each._replace(slot=slot)
         for each in phrases
-        for slot in ([ANY_SLOT, *slots[each.value]] if each.slot == ANY_SLOT else [each.slot])
+        for slot in ([ANY_SLOT, *slots[each.value]] if _is_synonym(each) else [each.slot])
     ]
+
+
+def _is_synonym(each: Listed) -> bool:
+    return each.slot == ANY_SLOT and not each.is_from_example
 
 
 def _from_sheet(file: Source, slot: str) -> Iterator[Listed]:

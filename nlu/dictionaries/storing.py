@@ -85,7 +85,7 @@ def add(project: Project, name: str, phrases: Sequence[Listed], replace: bool = 
         rows = [
             {"dictionary_id": dictionary.pk, "slot": slot, "key": key, "phrase": phrase}
             | {"value": value, "item_id": item}
-            for (slot, key), (_, phrase, value, item) in batch
+            for (slot, key), (_, phrase, value, item, _) in batch
         ]
         with transaction.atomic():
             bulk.insert(Entry, rows)

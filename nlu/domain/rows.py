@@ -18,6 +18,8 @@ class Row(Input, Label):
 
     id: str
     group: NotRequired[str]
+    is_unchecked: NotRequired[bool]
+    """Its label came from a filter or a model, and no person has seen it."""
     check: NotRequired[bool]
     """Whether a tagger is to weigh its label too."""
     hints: NotRequired[list[list[str]]]

@@ -43,14 +43,14 @@ def _entity(written: str, words: str, losses: Losses) -> object:
     return first["entity"]
 
 
-def synonyms_in(marked: str) -> Iterator[tuple[str, str, str]]:
-    """The slot, words and value of each span that Rasa's markup gives a value."""
+def synonyms_in(marked: str) -> Iterator[tuple[str, str]]:
+    """The words and value of each span that Rasa's markup gives a value."""
     for found in IN_RASA.finditer(marked):
         if found[3]:
-            yield found[2], found[1], found[3][1:]
+            yield found[1], found[3][1:]
         for entity in map(parse_cell, re.findall(r"\{[^}]+\}", found[4] or "")):
             if isinstance(entity, dict) and entity.get("entity") and "value" in entity:
-                yield str(entity["entity"]), found[1], str(entity["value"])
+                yield found[1], str(entity["value"])
 
 
 def marked(text: str, slots: list[Slot], grammar: re.Pattern[str] = _IN_CELLS) -> str | None:

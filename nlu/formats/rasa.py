@@ -65,8 +65,11 @@ def _parse(file: Source) -> list[yaml.Node]:
         raise problem.at(line=mark.line + 1 if mark else 0) from None
 
 
-def phrases(file: Source) -> Iterator[tuple[int, str, str, str]]:
-    """The line, slot, phrase and value of each lookup entry and each synonym, which has no slot."""
+def phrases(file: Source) -> Iterator[tuple[int, str | None, str, str]]:
+    """The line, slot, phrase and value of each lookup entry.
+
+    A synonym's slot is empty, and that of a span with a value in an example is None.
+    """
     for given in _entries(_parse(file)):
         for line, example, _has_metadata in _listed(given.get("examples")):
             if "lookup" in given:
@@ -76,7 +79,9 @@ def phrases(file: Source) -> Iterator[tuple[int, str, str, str]]:
                 yield from ((line, "", phrase, value) for phrase in (example, value))
             elif "intent" in given:
                 with located(line=line):
-                    yield from ((line, *each) for each in synonyms_in(check_text(example, 2 * MAX_TEXT)))
+                    yield from (
+                        (line, None, *each) for each in synonyms_in(check_text(example, 2 * MAX_TEXT))
+                    )
 
 
 def _entries(documents: list[yaml.Node]) -> Iterator[dict[str, yaml.Node]]:

@@ -1,5 +1,6 @@
 """What a tagger is told about an utterance and its words, as names of features."""
 
+import re
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
@@ -8,6 +9,12 @@ from itertools import groupby, pairwise
 from nlu.domain.rows import Row
 
 EDGE = " "
+_ASCII_LETTER, _OTHER_LETTER = re.compile("[a-zA-Z]"), re.compile(r"[^\W\d_a-zA-ZÀ-ɏ]")
+
+
+def is_latin(text: str) -> bool:
+    """An accent, a curly apostrophe or an emoji leaves English as it is."""
+    return text.isascii() or bool(_ASCII_LETTER.search(text) and not _OTHER_LETTER.search(text))
 
 
 def word_features(row: Row) -> list[list[str]]:
@@ -55,9 +62,9 @@ def utterance_features(row: Row) -> list[str]:
 def intent_features(row: Row) -> list[str]:
     """With repeats. They need no hints, so an unlabelled text has them as a labelled one does."""
     lemmas = [lemma for _, lemma, _ in row["grammar"]]
-    text = EDGE + "".join(f" {word} " if word.isascii() else word for word in row["words"]).strip() + EDGE
+    text = EDGE + "".join(f" {word} " if is_latin(word) else word for word in row["words"]).strip() + EDGE
     return [
-        *_grams("", text, (3,) if text.isascii() else (1, 2)),
+        *_grams("", text, (3,) if is_latin(text) else (1, 2)),
         *(f"lemma {lemma}" for lemma in lemmas),
         *(f"lemmas {one} {other}" for one, other in pairwise([EDGE, *lemmas, EDGE])),
     ]

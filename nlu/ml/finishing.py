@@ -4,6 +4,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
+from statistics import median
 
 from annotation.core import Json
 from annotation.kinds.inference import UNSURE_BELOW
@@ -11,10 +12,11 @@ from annotation.ml.snapshot import SnapshotFiles
 from nlu.domain.dictionary import Dictionary, Match, key_of
 from nlu.domain.rows import Row
 from nlu.domain.types import Prediction, Slot
+from nlu.ml.features import is_latin
 from nlu.ml.listing import learn_dictionary
 
-STRANGEST_SHARE, MOST_STRANGE = 0.01, 0.3
-"""A text is strange if it is less familiar than all but that share of train, and in any case this little."""
+STRANGEST_SHARE, LIMITS = 0.01, (0.1, 0.3)
+"""A text is strange if it is less familiar than all but that share of train, a limit kept between these."""
 
 
 def learn_finishing(snapshot: SnapshotFiles) -> Json:
@@ -25,7 +27,7 @@ def learn_finishing(snapshot: SnapshotFiles) -> Json:
     config: Json = {
         "unsure_below": UNSURE_BELOW,
         "familiar": sorted(counts),
-        "strange_up_to": min(MOST_STRANGE, familiarities[int(STRANGEST_SHARE * len(familiarities))]),
+        "strange_up_to": median([*LIMITS, familiarities[int(STRANGEST_SHARE * len(familiarities))]]),
     }
     if frozen := learn_dictionary(snapshot):
         trained = {slot["label"] for row in snapshot.train for slot in row.get("slots") or ()}
@@ -39,7 +41,7 @@ def learn_finishing(snapshot: SnapshotFiles) -> Json:
 def _pieces(key: str) -> list[str]:
     """Pairs of characters. A Latin letter says less, so there they are runs of four."""
     key = unicodedata.normalize("NFC", key)  # or any voiced kana would be a familiar pair by itself
-    size, text = 4 if key.isascii() and len(key) > 1 else 2, f" {key} "
+    size, text = 4 if is_latin(key) and len(key) > 1 else 2, f" {key} "
     return [text[at : at + size] for at in range(len(text) - size + 1)]
 
 

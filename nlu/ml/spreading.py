@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import embedding_bag, normalize, one_hot
 
+from annotation.core.splits import fit_to_measure
 from annotation.ml.confidence import Curve
 from annotation.ml.events import Reporter
 from annotation.ml.lexicon import Lexicon
@@ -38,8 +39,10 @@ def train_classifier(
     """Also how sure it may be: by dev, and by cross-validation too where dev is small."""
     rows = [row for row in (*run.snapshot.train, *run.snapshot.unlabelled) if not row.get("is_swapped")]
     intents = torch.tensor([scheme.intent_target(row) for row in rows])
-    dev = [row for row in run.snapshot.dev if row.get("intent") is not None]
-    folds = _folds(rows, intents) if len(dev) < ENOUGH_DEV else []
+    labelled = [row for row in (*rows, *run.snapshot.dev) if row.get("intent") is not None]
+    measured = {row["id"] for row in fit_to_measure(labelled)}
+    dev = [row for row in run.snapshot.dev if row["id"] in measured]
+    folds = _folds(rows, intents, measured) if len(dev) < ENOUGH_DEV else []
     progress = Reporter(run.report, "training", 2 + len(folds))
     classifier, read = Classifier.for_texts(rows, max(1, len(scheme.intents)), lexicon)
     if len(scheme.intents) < 2:
@@ -61,9 +64,10 @@ def train_classifier(
     return classifier, fit_intent_curve(torch.cat(logits).log_softmax(1).tolist(), wanted) if logits else None
 
 
-def _folds(rows: Sequence[Row], intents: Tensor) -> list[Tensor]:
-    """The places of the labelled rows, dealt by whole groups."""
-    labelled = (intents != UNLABELLED).nonzero()[:, 0]
+def _folds(rows: Sequence[Row], intents: Tensor, measured: set[str]) -> list[Tensor]:
+    """The places of the labelled rows with these ids, dealt by whole groups."""
+    is_measured = torch.tensor([row["id"] in measured for row in rows])
+    labelled = (is_measured & (intents != UNLABELLED)).nonzero()[:, 0]
     groups = [rows[at]["group"] for at in labelled.tolist()]
     numbers = {group: number for number, group in enumerate(sorted(set(groups)))}
     dealt = torch.tensor([numbers[group] % FOLDS for group in groups])

@@ -38,6 +38,7 @@ nlu:
 - intent: go
   examples: |
     - [新大阪](station:大阪)から[京都](station)へ
+    - [とうきょう](station:東京)へ
     - [名駅]{"entity": "station", "value": "名古屋"}まで
 """
 
@@ -153,13 +154,7 @@ def test_the_slots_that_it_brought_go_with_it_unless_they_are_in_use(project, ad
 def test_rasas_lookup_tables_and_synonyms(project, add):
     add(RASA, name="nlu.yml")
     dictionary = Dictionary(frozen(project))
-    assert set(dictionary.frozen["listed"]["station"].values()) == {
-        "東京",
-        "上野",
-        "東京駅",
-        "新大阪",
-        "名駅",
-    }
+    assert set(dictionary.frozen["listed"]["station"].values()) == {"東京", "上野", "東京駅"}
     values = [dictionary.value("station", said) for said in ("上野", "東京駅", "新大阪", "名駅", "京都")]
     assert values == ["上野", "東京", "大阪", "名古屋", None]
     assert dictionary.value("card", "くれか") == "credit"

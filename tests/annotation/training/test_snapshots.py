@@ -5,6 +5,7 @@ from django.core.management import CommandError
 
 from annotation.files.jsonl import read_jsonl
 from annotation.jobs.attempts import Progress
+from annotation.quality.models import Decision
 from annotation.training.models import Run
 from annotation.training.snapshots import freeze, stored_examples
 from ranking.domain.examples import model_input
@@ -39,7 +40,11 @@ def test_a_snapshot_is_reused_only_while_the_data_is_the_same(load, tmp_path):
 
 
 def test_a_model_may_learn_from_unlabelled_texts_of_train_alone(load, tmp_path):
-    texts = {"train": ["まだ", "まだ", "両方にある"], "dev": ["検証用"], "test": ["両方にある"]}
+    texts = {
+        "train": ["まだ", "まだ", "両方にある", "JRは"],
+        "dev": ["検証用", "ＪＲは"],
+        "test": ["両方にある"],
+    }
     waiting = [
         utterance(f"{split}{at}", text, split=split)
         for split in texts
@@ -48,6 +53,14 @@ def test_a_model_may_learn_from_unlabelled_texts_of_train_alone(load, tmp_path):
     labelled = [each | {"split": "train"} for each in labelled_utterances(30)]
     freeze(load([*labelled, *waiting]), tmp_path / "s", Progress())
     assert [row["text"] for row in read_jsonl(tmp_path / "s" / "unlabelled.jsonl")] == ["まだ"]
+
+
+@pytest.mark.parametrize(("checked", "held_out"), [(30, [False] * 3), (0, [True] * 6)])
+def test_dev_is_held_out_from_the_labels_that_a_person_has_seen(load, tmp_path, checked, held_out):
+    project = load([utterance(f"u{n}", f"雨{n}", intent="Weather") for n in range(60)], "--split", "train")
+    Decision.objects.filter(item__in=project.items.order_by("pk")[checked:]).update(source="rule")
+    freeze(project, tmp_path / "s", Progress())
+    assert ["is_unchecked" in row for row in read_jsonl(tmp_path / "s" / "dev.jsonl")] == held_out
 
 
 def test_an_inflected_word_comes_with_its_dictionary_form_and_a_name_without():
