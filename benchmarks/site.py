@@ -32,6 +32,9 @@ def installation(postgres: bool) -> Iterator[Path]:
             os.environ.update(DATABASE_URL=database.url, BROKER_URL=broker.url)
         os.environ["DJANGO_SETTINGS_MODULE"] = "annotation.settings"
         django.setup()
+        from annotation.cli.installation import prepare
+
+        prepare()
         yield Path(home)
 
 
