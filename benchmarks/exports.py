@@ -75,7 +75,6 @@ def main() -> None:
         from annotation.datasets.exporting import writers_of
         from annotation.projects.models import Project
 
-        call_command("migrate", verbosity=0)
         for shape in options.shapes:
             call_command("import", shape, write(home / "in.jsonl", records(shape, options.count)))
             names = writers_of(Project.objects.get(slug=shape).kind)

@@ -86,7 +86,6 @@ def build(home: Path, kind: str, items: int) -> None:
     from annotation.projects.models import Item
     from annotation.quality.models import Confidence, Doubt
 
-    call_command("migrate", verbosity=0)
     records = map(utterance if kind == "nlu" else context, range(items))
     call_command("import", "p", str(write(home / "in.jsonl", records)))
     chances = {pk: pk * 7919 % 1000 / 1000 for pk in Item.objects.values_list("pk", flat=True)}
