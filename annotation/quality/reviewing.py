@@ -26,10 +26,8 @@ def waiting_for_review(project: Project) -> QuerySet[Item]:
     is_flagged = Exists(Flag.objects.filter(item=OuterRef("pk"), is_open=True))
     is_disputed = Q(score__status=Status.DISPUTED) | Q(**{f"score__tallies__{CONTESTED}__gt": 0})
     is_disputed &= ~Q(decision__source=SourceType.PERSON, needs_answers=False)
-    is_listed = Exists(
-        project.items.filter(is_disputed, pk=OuterRef("copy_of"))
-    )  # as the text that it copies
-    is_disputed &= ~Q(is_listed)
+    is_listed_as_its_first = Exists(project.items.filter(is_disputed, pk=OuterRef("copy_of")))
+    is_disputed &= Q(copy_of=None) | ~Q(is_listed_as_its_first)
     return (
         project.items.annotate(is_flagged=is_flagged).filter(Q(is_flagged=True) | is_disputed).order_by("pk")
     )
