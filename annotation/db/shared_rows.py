@@ -10,7 +10,7 @@ class SharedRow(models.Model):
     class Meta:
         abstract = True
 
-    def save(self, *, update_fields: Iterable[str] | None = None, **options: Any) -> None:  # type: ignore[override]
+    def save(self, *, update_fields: Iterable[str] | None = None, **options: Any) -> None:
         if update_fields is None and not self._state.adding:
             raise TypeError(f"Name the fields of this {type(self).__name__} that have changed.")
         super().save(update_fields=update_fields, **options)
