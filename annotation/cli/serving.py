@@ -17,6 +17,7 @@ from django.conf import settings
 from django.db import connections
 
 from annotation.accounts.links import DEFAULT_HOST
+from annotation.cli import web_processes
 from annotation.core.problems import Problem
 from annotation.jobs.models import QUEUES
 
@@ -30,7 +31,9 @@ def listen(host: str, port: int) -> socket.socket:
     """Bind before anything starts, so that a taken port is one clear error."""
     try:
         return socket.create_server(
-            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=1024
+            (host, port),
+            family=socket.AF_INET6 if ":" in host else socket.AF_INET,
+            backlog=web_processes.BACKLOG,
         )
     except (OSError, OverflowError) as error:
         raise Problem(
@@ -104,8 +107,10 @@ def _start_web(listener: socket.socket, host: str, predictor_url: str) -> subpro
     # Someone who listens on every address is reached under names that only they know.
     everywhere = ipaddress.ip_address(listener.getsockname()[0]).is_unspecified
     hosts = ",".join([*settings.ALLOWED_HOSTS, "*" if everywhere else _bracketed(host)])
+    sockets = web_processes.one_for_each(listener, settings.WEB_PROCESSES)
     options = [
-        f"--bind=fd://{listener.fileno()}",
+        *(f"--bind=fd://{each.fileno()}" for each in sockets),
+        f"--config=python:{web_processes.__name__}",
         f"--workers={settings.WEB_PROCESSES}",
         "--threads=8",
         "--keep-alive=130",  # past a proxy's own limit, so that none is closed just as an answer is sent
@@ -120,8 +125,9 @@ def _start_web(listener: socket.socket, host: str, predictor_url: str) -> subpro
         "MARUBATSU_HOME": str(settings.HOME),
         "PREDICTOR_URL": predictor_url,
     }
-    # gunicorn imports from its working directory, and reads any gunicorn.conf.py there.
-    return subprocess.Popen(command, pass_fds=[listener.fileno()], env=environment, cwd=settings.HOME)
+    handed = [each.fileno() for each in sockets]
+    # gunicorn imports from its working directory.
+    return subprocess.Popen(command, pass_fds=handed, env=environment, cwd=settings.HOME)
 
 
 def _start(*arguments: str, pass_fds: tuple[int, ...] = ()) -> subprocess.Popen[bytes]:
