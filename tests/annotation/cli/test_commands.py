@@ -7,7 +7,8 @@ import socket
 import sqlite3
 import subprocess
 import urllib.request
-from contextlib import closing
+from contextlib import ExitStack, closing
+from http.client import HTTPConnection
 
 import psutil
 import pytest
@@ -71,6 +72,26 @@ def test_a_taken_port_is_one_clear_error(installation):
         status, _, errors = installation.attempt("serve", "--port", taken.getsockname()[1])
     assert (status, len(errors.splitlines())) == (1, 1)
     assert "Cannot listen on 127.0.0.1" in errors
+
+
+def test_the_web_processes_share_the_connections_also_after_one_has_died(installation):
+    def holders():
+        with ExitStack() as stack:
+            for _ in range(30):
+                connection = stack.enter_context(closing(HTTPConnection(address, timeout=120)))
+                connection.request("GET", "/healthz")
+                assert connection.getresponse().status == 200
+            return [each for each in web.children() if len(each.net_connections()) >= 5]  # two only listen
+
+    with installation.serving() as server:
+        address = installation.url.removeprefix("http://")
+        [web] = [each for each in psutil.Process(server.pid).children() if "gunicorn" in each.cmdline()]
+        first, _ = holders()
+        first.kill()
+        wait_until(lambda: not first.is_running())
+        assert len(holders()) == 2
+        status, _, errors = installation.attempt("serve", "--port", address.rpartition(":")[2])
+        assert (status, "Cannot listen" in errors) == (1, True)
 
 
 @pytest.mark.parametrize("stop", ["SIGTERM", "Ctrl-C"])
