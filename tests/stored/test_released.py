@@ -1,7 +1,7 @@
 """What each version stored still opens. `make.py` made each archive with that version."""
 
 import json
-import tarfile
+import shutil
 import uuid
 from decimal import Decimal
 from pathlib import Path
@@ -18,8 +18,7 @@ from tests.samples import write
 
 @pytest.fixture(params=["0.1.0", "0.2.0", "0.3.0", "0.4.0"])
 def released(tmp_path, request):
-    with tarfile.open(Path(__file__).with_name(f"{request.param}.tar.xz")) as archive:
-        archive.extractall(tmp_path, filter="data")
+    shutil.unpack_archive(Path(__file__).with_name(f"{request.param}.tar.xz"), tmp_path)
     installation = Installation(tmp_path)
     installation.expected = json.loads((tmp_path / "expected.json").read_text())
     return installation

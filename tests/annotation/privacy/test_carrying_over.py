@@ -1,7 +1,7 @@
 """The choices of 0.2.0, which were about items."""
 
+import shutil
 import sqlite3
-import tarfile
 from contextlib import closing
 from importlib import import_module
 from json import dumps
@@ -59,8 +59,7 @@ def test_masks_allowances_and_withdrawals_become_choices(load, annotator, export
 
 
 def test_a_released_installation_with_a_mask_opens(tmp_path):
-    with tarfile.open(Path(__file__).parents[2] / "stored" / "0.2.0.tar.xz") as archive:
-        archive.extractall(tmp_path, filter="data")
+    shutil.unpack_archive(Path(__file__).parents[2] / "stored" / "0.2.0.tar.xz", tmp_path)
     [file] = [each for each in tmp_path.rglob("*.sqlite3") if "broker" not in each.name]
     with closing(sqlite3.connect(file)) as database, database:
         chosen = "SELECT id FROM projects_item WHERE content LIKE '{\"text\"%' ORDER BY id LIMIT 2"
